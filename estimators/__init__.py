@@ -1,0 +1,1 @@
+"""Samples in, simultaneous confidence intervals on information out."""
