@@ -1,0 +1,163 @@
+"""Directed and mutual information for all pairs of columns, with simultaneous intervals."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+from inspect import signature
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from estimators.evidence import Bounds
+from estimators.intervals import INTERVALS, Estimation
+from estimators.models import Model, check_fit, choose_model, named_model
+from estimators.recording import Recording, as_recording
+from estimators.result import Intervals
+from estimators.sample import Floats, Sample, listed
+from estimators.screening import check_signals, drop_clocks, split_trials
+from estimators.timeline import choose_order, complete_rows, differenced, usable_rows
+
+
+def directed_information(
+    data: Any,
+    *,
+    order: int | None = None,
+    model: str | Model | None = None,
+    confidence: float = 0.95,
+    trial: Hashable | None = None,
+    difference: bool = False,
+    bins: int | None = None,
+    bin_width: float | None = None,
+    interval: str = "default",
+    **interval_options: Any,
+) -> Intervals:
+    """What each column's past tells of each other column's present, beyond that column's own past.
+
+    Args:
+        data: A DataFrame or an (n, m) array whose rows are time. Several trials come as a list of
+            those, or as a (trials, n, m) array. A missing value is a gap that no lag crosses.
+        order: How many past steps count. By default it is chosen from the data.
+        model: A name in `MODELS`, or a `Model`. By default it is chosen from the data.
+        confidence: The chance that all the intervals hold at once.
+        trial: The column that says which trial or subject each row belongs to.
+        difference: Use the changes from row to row, as prices and other walks need.
+        bins: Cut each signal into this many equally full bins: the model "quantile".
+        bin_width: Read `data` as spike times, and count them in bins this wide.
+        interval: A name in `INTERVALS`. Further keywords go to that method.
+
+    >>> x, y = np.random.default_rng(0).normal(size=(2, 2000))
+    >>> y[1:] += x[:-1]
+    >>> intervals = directed_information(np.column_stack([x, y]))
+    >>> intervals.model, intervals.order, (intervals.lower > 0).tolist()
+    ('gaussian', 1, [[False, True], [False, False]])
+    """
+    _check_whole("order", order, least=1)
+    _check_whole("bins", bins, least=2)
+    _check_confidence(confidence)
+    method = _interval_method(interval, interval_options)
+    chosen = named_model(model, bins)
+    recording = drop_clocks(split_trials(as_recording(data), trial, in_time=True), in_time=True)
+    if difference:
+        recording = differenced(recording)
+    return _estimate(recording, chosen, order, confidence, method)
+
+
+def mutual_information(
+    data: Any,
+    *,
+    model: str | Model | None = None,
+    confidence: float = 0.95,
+    bins: int | None = None,
+    interval: str = "default",
+    **interval_options: Any,
+) -> Intervals:
+    """What each column tells of each other column, where the rows are independent samples.
+
+    The options are those of `directed_information`, and the arrays are symmetric.
+
+    >>> x = np.random.default_rng(0).integers(2, size=(1000, 3))
+    >>> x[:500, 1] = x[:500, 0]
+    >>> (mutual_information(x).lower[0] > 0).tolist()
+    [False, True, False]
+    """
+    _check_whole("bins", bins, least=2)
+    _check_confidence(confidence)
+    method = _interval_method(interval, interval_options)
+    chosen = named_model(model, bins)
+    if chosen and not chosen.independent_rows:
+        raise ValueError(f"the {chosen.name} model is for rows in time, not for independent rows")
+    recording = drop_clocks(as_recording(data), in_time=False)
+    return _estimate(recording, chosen, 0, confidence, method)
+
+
+def _estimate(
+    recording: Recording,
+    model: Model | None,
+    order: int | None,
+    confidence: float,
+    method: Callable[[Estimation], Bounds],
+) -> Intervals:
+    labels = recording.labels
+    if len(labels) < 2:
+        found = f"only {listed(labels)}" if labels else "none"
+        raise ValueError(
+            " ".join(
+                [f"at least two signals are needed, and there is {found}.", *recording.notices]
+            )
+        )
+    if model is None:
+        model, notice = choose_model(recording)
+        recording = recording.noting(notice)
+    check_fit(recording, model)
+    recording, history = complete_rows(recording)
+    rows = usable_rows(history, 1 if order is None else order)
+    check_signals(recording.values, labels)
+    values, notices = model.prepare(recording.values), list(recording.notices)
+    if order is None:
+        order = choose_order(model, values, labels, history)
+        rows = usable_rows(history, order)
+        notices.append(f"Chose order {order}, by the Bayesian information criterion.")
+    sample = Sample(values, labels, rows, int(order))
+    evidence = model.evidence(sample)
+    bounds = method(Estimation(sample, model, evidence, confidence, notices))
+    lower, estimate, upper, plugin = (_tidy(part, sample) for part in (*bounds, evidence.plugin))
+    return Intervals(
+        lower=lower,
+        estimate=estimate,
+        upper=upper,
+        plugin=plugin,
+        labels=labels,
+        model=model.name,
+        order=sample.order,
+        confidence=float(confidence),
+        rows=sample.size,
+        notices=tuple(notices),
+    )
+
+
+def _tidy(matrix: Floats, sample: Sample) -> Floats:
+    """With a zero diagonal, and symmetric to the last bit for independent rows."""
+    matrix = np.array(matrix) if sample.order else (matrix + matrix.T) / 2
+    np.fill_diagonal(matrix, 0)
+    return matrix
+
+
+def _interval_method(name: str, options: dict[str, Any]) -> Callable[[Estimation], Bounds]:
+    if name not in INTERVALS:
+        raise ValueError(f"unknown interval {name!r}; choose from {', '.join(INTERVALS)}")
+    try:
+        signature(INTERVALS[name]).bind(None, **options)
+    except TypeError as error:
+        raise ValueError(f"wrong options for the interval {name!r}: {error}") from None
+    return partial(INTERVALS[name], **options)
+
+
+def _check_whole(name: str, value: int | None, *, least: int) -> None:
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if value is not None and not (whole and value >= least):
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def _check_confidence(confidence: float) -> None:
+    if not (isinstance(confidence, Real) and 0 < confidence < 1):
+        raise ValueError(f"confidence must lie between 0 and 1, such as 0.95, not {confidence!r}")

@@ -1,0 +1,69 @@
+"""Checked signals, and the rows of them that have a complete past."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.integer]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """What a model is fitted to. No lag of a row in `rows` crosses a gap or a trial's start."""
+
+    values: NDArray  # (m, n), one signal a row, with no NaN
+    labels: tuple[Hashable, ...]
+    rows: Integers  # the N usable times, ascending
+    order: int  # 0 for independent rows, where a source acts through its present value
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
+    @property
+    def pairs(self) -> int:
+        """How many intervals must hold at once."""
+        ordered = len(self.labels) * (len(self.labels) - 1)
+        return ordered if self.order else ordered // 2
+
+    @property
+    def source_lags(self) -> range:
+        return range(1, self.order + 1) if self.order else range(1)
+
+    @cached_property
+    def batch_edges(self) -> Integers:
+        """Edges in `rows` of the 2.5 N^(1/3) contiguous batches behind a long-run variance."""
+        count = round(2.5 * self.size ** (1 / 3))
+        return np.arange(count + 1) * self.size // count
+
+    @property
+    def batches(self) -> list[slice]:
+        return [slice(start, stop) for start, stop in pairwise(self.batch_edges)]
+
+    def at_lag(self, lag: int, part: slice = slice(None)) -> NDArray:
+        """Every signal `lag` steps before each of `rows[part]`. It may be a view: do not write."""
+        rows = self.rows[part]
+        if rows[-1] - rows[0] == len(rows) - 1:
+            return self.values[:, rows[0] - lag : rows[-1] + 1 - lag]
+        return self.values.take(rows - lag, axis=1)
+
+    def window(self, part: slice = slice(None)) -> NDArray:
+        """The present and every lag, indexed [lag, signal, row]."""
+        return np.stack([self.at_lag(lag, part) for lag in range(self.order + 1)])
+
+
+def listed(labels: Iterable[Hashable], most: int = 8) -> str:
+    """Labels for a message, with a long list cut short."""
+    names = [repr(label) for label in labels]
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def no_signal(label: Hashable, reason: str) -> ValueError:
+    return ValueError(f"column {label!r} {reason}; leave it out (--drop {label})")

@@ -1,0 +1,131 @@
+"""Columns that are no signals: trial names, dates, row numbers, constants and copies."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from estimators.recording import FEW_SYMBOLS, Recording
+from estimators.sample import Floats, Integers, listed, no_signal
+
+TRIAL_NAME = re.compile(r"(trial|subject|subj|session|epoch|participant|run)[ _]?(id|no|number)?")
+CLOCK_NAME = re.compile(
+    r"(t|time|timestamp|date|datetime|year|yr|month|mo|week|day|dy|doy|hour|minute|seconds?"
+    r"|index|row|id|sample|frame|step|unnamed: \d+)([ _(\[].*)?"
+)
+CALENDAR_NAME = re.compile(r"year|yr|quarter|month|mo|week|weekday|day|dy|doy|hour|minute")
+
+
+def split_trials(recording: Recording, trial: Hashable | None, *, in_time: bool) -> Recording:
+    """Start a trial wherever the trial column changes, and take that column out."""
+    if trial is None:
+        named = [label for label in recording.labels if TRIAL_NAME.fullmatch(_name(label))]
+        found = [label for label in named if in_time and _in_blocks(recording, label)]
+        if found:
+            recording = recording.noting(
+                f"Took {listed(found)} to mark trials: no lag crosses from one to the next."
+            )
+    elif trial in recording.labels:
+        found = [trial]
+    else:
+        raise ValueError(f"there is no trial column {trial!r} among {listed(recording.labels)}")
+    for label in found:
+        names = recording.values[recording.labels.index(label)]
+        if np.isnan(names).any():
+            row = np.isnan(names).argmax() + 1
+            raise ValueError(f"the trial column {label!r} is empty in row {row}")
+        starts = np.union1d(recording.starts, np.flatnonzero(np.diff(names)) + 1)
+        recording = replace(recording, starts=starts).without([label])
+    return recording
+
+
+def drop_clocks(recording: Recording, *, in_time: bool) -> Recording:
+    """Leave out dates and row numbers. An array is refused instead: its columns would shift."""
+    clocks = [
+        label
+        for label, signal in zip(recording.labels, recording.values, strict=True)
+        if label in recording.dates
+        or (label not in recording.words and _is_clock(label, signal, recording.starts, in_time))
+    ]
+    if not clocks:
+        return recording
+    if not recording.labelled:
+        raise no_signal(clocks[0], "counts rows or time, and is no signal")
+    notice = f"Left out {listed(clocks)}: dates, times and row numbers are not signals."
+    return recording.without(clocks).noting(notice)
+
+
+def check_signals(values: Floats, labels: tuple[Hashable, ...]) -> None:
+    """Refuse a constant column, or a copy of another in any units or with renamed symbols."""
+    probe = slice(None, None, max(values.shape[1] // 256, 1))
+    alike: dict[bytes, list[int]] = {}
+    for column, signal in enumerate(values):
+        if signal.min() == signal.max():
+            raise no_signal(labels[column], "is constant")
+        earlier = alike.setdefault(_shape(signal[probe]).round(4).tobytes(), [])
+        for other in earlier:
+            if _is_copy(signal, values[other]):
+                raise no_signal(labels[column], f"duplicates column {labels[other]!r}")
+        earlier.append(column)
+
+
+def _is_copy(signal: Floats, other: Floats) -> bool:
+    if not np.array_equal(signal == signal[0], other == other[0]):
+        return False
+    return np.allclose(_shape(signal), _shape(other), rtol=0, atol=1e-9)
+
+
+def _shape(signal: Floats) -> Floats:
+    """What is left of a signal without its units, or without the names of its few symbols."""
+    distinct, first, codes = np.unique(signal, return_index=True, return_inverse=True)
+    if len(distinct) <= min(FEW_SYMBOLS, len(signal) // 2 + 1):
+        return first[codes].astype(float)
+    shifted = signal - signal[0]
+    shifted /= np.abs(shifted).max()
+    return shifted * np.sign(shifted[np.flatnonzero(shifted)[0]]) + 0.0
+
+
+def _name(label: Hashable) -> str:
+    return str(label).strip().lower()
+
+
+def _in_blocks(recording: Recording, label: Hashable) -> bool:
+    """Whether a column names long stretches of rows, and is no signal that keeps coming back."""
+    names = recording.values[recording.labels.index(label)]
+    stretches = np.count_nonzero(np.diff(names)) + 1
+    distinct = len(np.unique(names))
+    ascending = np.count_nonzero(np.diff(names) < 0) < stretches / 2 and _name(label) != "run"
+    return bool(stretches <= len(names) / 2 and (stretches == distinct or ascending))
+
+
+def _is_clock(label: Hashable, signal: Floats, starts: Integers, in_time: bool) -> bool:
+    # A clock never turns back, but for a restart, and the first rows rule out most signals.
+    head = np.diff(signal[:200])
+    if min(np.count_nonzero(head < 0), np.count_nonzero(head > 0)) > len(head) / 4 + 1:
+        return False
+    steps = np.delete(np.diff(signal), starts[(starts > 0) & (starts < len(signal))] - 1)
+    steps = steps[~np.isnan(steps)]
+    if np.count_nonzero(steps < 0) > np.count_nonzero(steps > 0) + (steps == 0).any():
+        steps = -steps  # the newest row is first
+    if len(steps) < 4 or not (steps > 0).any():
+        return False
+    tick = np.median(steps[steps > 0])
+    on_tick = np.abs(steps - tick) <= tick * (0.3 if in_time else 1e-3)
+    if on_tick.mean() >= 0.8 and (in_time or (steps > 0).all()):
+        return True
+    if CLOCK_NAME.fullmatch(_name(label)) and (steps > 0).all():
+        return True
+    if not in_time:
+        return False
+    if (steps > 0).all():
+        return on_tick.mean() >= 0.6  # working days, or dates written as 20240131
+    rises, restarts = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    if CALENDAR_NAME.fullmatch(_name(label)):
+        return bool(rises > restarts)
+    if CLOCK_NAME.fullmatch(_name(label)) and rises > 10 * restarts:
+        return True
+    # A year or a month without its name: it moves up one tick after evenly long waits.
+    waits = np.diff(np.flatnonzero(steps))
+    even = len(waits) >= 3 and waits.std() <= 0.1 * waits.mean()
+    return bool(even and rises > 4 * restarts and on_tick[steps > 0].all())

@@ -1,0 +1,73 @@
+"""Values worked out apart from this code; three or more other tools agree on the plug-ins."""
+
+import numpy as np
+import pytest
+
+from estimators import directed_information
+from estimators.evidence import Evidence, root_scale_bounds
+from estimators.models import MODELS, named_model
+from estimators.sample import Sample
+
+
+def copying_symbols(symbols):
+    random = np.random.RandomState(0)
+    x, y = random.randint(0, symbols, 200), random.randint(0, symbols, 200)
+    copied = random.rand(199) < 0.6
+    y[1:][copied] = x[:-1][copied]
+    return np.column_stack([x, y])
+
+
+def autoregression():
+    x, y = np.random.RandomState(0).randn(2, 200)
+    for t in range(1, 200):
+        x[t] += 0.5 * x[t - 1]
+        y[t] += 0.3 * y[t - 1] + 0.4 * x[t - 1]
+    return np.column_stack([x, y])
+
+
+@pytest.mark.parametrize(
+    ("data", "order", "forward", "backward"),
+    [
+        (copying_symbols(2), 1, 0.222548813176, 0.003420838567),
+        (copying_symbols(2), 2, 0.258200047675, 0.052276202982),
+        (copying_symbols(4), 1, 0.576009252492, 0.107024358100),
+        (copying_symbols(4), 2, 0.952146320525, 0.639934789042),
+        (autoregression(), 1, 0.164849200976, 0.010796639079),
+        (autoregression(), 2, 0.158923960923, 0.007580799358),
+    ],
+)
+def test_plugin_values(data, order, forward, backward):
+    plugin = directed_information(data, order=order).plugin
+    assert plugin == pytest.approx(np.array([[0, forward], [backward, 0]]), abs=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("plugin", "variance", "rows", "batches", "high", "low", "pairs", "expected"),
+    [
+        (0.05, 0.12, 1996, 31, 1, 1, 30, (0.0268028267, 0.0803710632)),
+        (0, 0, 1996, 31, 1, 1, 30, (0, 0.002989120793)),
+        (0.05, 0.1, 19998, 68, 730, 700, 380, (0.02397837611, 0.04117920451)),
+    ],
+)
+def test_common_step(plugin, variance, rows, batches, high, low, pairs, expected):
+    evidence = Evidence(np.array(plugin), np.array(variance), rows, high, low)
+    lower, _, upper = root_scale_bounds(evidence, batches=batches, pairs=pairs, confidence=0.95)
+    assert (lower, upper) == pytest.approx(expected, abs=1e-10)
+
+
+def evidence_of_walks(model):
+    walks = np.random.RandomState(0).randn(2, 200).cumsum(1)
+    sample = Sample(model.prepare(walks), ("x", "y"), np.arange(1, 200), 1)
+    return model.evidence(sample)
+
+
+def test_memory_factor_of_two_walks():
+    evidence = evidence_of_walks(MODELS["gaussian"])
+    lower, _, upper = root_scale_bounds(evidence, batches=15, pairs=2, confidence=0.95)
+    assert evidence.memory[1, 0] == pytest.approx(2.0967637597, abs=1e-9)
+    assert (lower[1, 0], upper[1, 0]) == pytest.approx((0, 0.0715098907), abs=1e-9)
+
+
+def test_memory_factor_of_two_walks_split_at_their_medians():
+    evidence = evidence_of_walks(named_model("quantile", bins=2))
+    assert evidence.memory[1, 0] == pytest.approx(1.6230276967, abs=1e-9)
