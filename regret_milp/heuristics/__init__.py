@@ -1,0 +1,1 @@
+"""Methods that find a good tree quickly, and prove nothing."""

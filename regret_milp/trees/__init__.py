@@ -1,0 +1,1 @@
+"""Cheapest trees and the regret of a tree: arrays in, arrays out."""

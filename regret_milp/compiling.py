@@ -1,0 +1,88 @@
+"""Numba kernels, each with the one signature that its annotations give.
+
+Kernels use plain loops: slice assignment, sorting and fancy indexing each add seconds to the first
+run. Numba's cache misses an edit to a callee in another file, so delete `*.nbi` after one.
+"""
+
+import functools
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, TypeVar, cast, get_type_hints
+
+import numba
+import numpy as np
+from numba import types
+
+Ints = np.ndarray[tuple[Any, ...], np.dtype[np.int64]]
+Floats = np.ndarray[tuple[Any, ...], np.dtype[np.float64]]
+Mask = np.ndarray[tuple[Any, ...], np.dtype[np.bool_]]
+IntTable = np.ndarray[tuple[int, int], np.dtype[np.int64]]
+FloatTable = np.ndarray[tuple[int, int], np.dtype[np.float64]]
+
+_NUMBA_TYPES: dict[Any, Any] = {
+    int: types.int64,
+    float: types.float64,
+    bool: types.boolean,
+    Ints: types.int64[::1],
+    Floats: types.float64[::1],
+    Mask: types.boolean[::1],
+    IntTable: types.int64[:, ::1],
+    FloatTable: types.float64[:, ::1],
+}
+# Importing these defines every kernel of the default method.
+_KERNEL_MODULES = (
+    "heuristics.local_search",
+    "reductions.decomposition",
+    "reductions.scaling",
+)
+_kernels: list[Any] = []
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _compiler(**options: bool) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+        _kernels.append(dispatcher)
+        return cast(Function, dispatcher)
+
+    return decorate
+
+
+kernel = _compiler(cache=True, nogil=True)
+"""For a function that Python calls."""
+
+subkernel = _compiler(no_cpython_wrapper=True)
+"""For a function that only kernels call."""
+
+leaf = _compiler(no_cpython_wrapper=True, _nrt=False)
+"""For a subkernel that neither makes nor returns an array, and so need not count references."""
+
+
+def _numba_type(annotation: Any) -> Any:
+    if annotation in _NUMBA_TYPES:
+        return _NUMBA_TYPES[annotation]
+    fields = [_numba_type(field) for field in get_type_hints(annotation).values()]
+    return types.BaseTuple.from_types(fields, annotation)
+
+
+@numba.njit(cache=True)
+def _probe() -> None:
+    """Is in the cache if, and only if, an earlier run has compiled the kernels."""
+
+
+@functools.cache
+def ensure_compiled() -> None:
+    """Compile all kernels on the first run, so that no later time limit has to pay for one."""
+    _probe()
+    if not _probe.stats.cache_misses:
+        return
+    print("regret-milp: compiling its kernels, once; this takes up to 30 s.", file=sys.stderr)
+    for module in _KERNEL_MODULES:
+        import_module(f"regret_milp.{module}")
+    for dispatcher in _kernels:
+        hints = get_type_hints(dispatcher.py_func)
+        del hints["return"]
+        dispatcher.compile(tuple(_numba_type(hint) for hint in hints.values()))
+        dispatcher.disable_compile()

@@ -1,0 +1,131 @@
+"""The one place that calls HiGHS: checked calls, arrays in and out, and solves that can stop."""
+
+from typing import Any, NamedTuple
+
+import highspy
+import numpy as np
+
+from ..compiling import Floats, Ints
+from ..record import Run
+
+_Status = highspy.HighsModelStatus
+_DUAL_SIMPLEX, _PRIMAL_SIMPLEX = 1, 4
+_NO_LIMIT = 2**31 - 1
+_SLICE_SECONDS = 0.25  # Ctrl-C is seen only between calls to HiGHS
+
+
+class Stopped(Exception):
+    """The time limit or Ctrl-C came in the middle of a step."""
+
+
+class Entries(NamedTuple):
+    """Coefficients of new rows or columns: `line` counts those from 0, `across` the other way."""
+
+    line: Ints
+    across: Ints
+    value: Floats
+
+
+def checked(status: highspy.HighsStatus) -> None:
+    """HiGHS reports a bad option or model by its return value alone."""
+    if status == highspy.HighsStatus.kError:
+        raise RuntimeError("HiGHS refused a call")
+
+
+def new_highs(**options: Any) -> highspy.Highs:
+    highs = highspy.Highs()
+    for name, value in {"output_flag": False, **options}.items():
+        checked(highs.setOptionValue(name, value))
+    return highs
+
+
+class LinearProgram:
+    """A minimisation that changes a little between solves, each of which starts from the last."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.highs = new_highs(
+            presolve="off",
+            solver="simplex",
+            simplex_dual_edge_weight_strategy=1,  # Devex needs no weights recomputed after an edit
+            simplex_scale_strategy=0,
+            dual_feasibility_tolerance=1e-8,
+        )
+        self.primal_feasible = False
+        self.value = -np.inf
+        self.columns = self.row_duals = self.column_duals = np.zeros(0)
+
+    def add_rows(self, lower: Floats, upper: Floats, entries: Entries) -> None:
+        checked(self.highs.addRows(len(lower), lower, upper, *_compressed(len(lower), entries)))
+        self.primal_feasible = False
+
+    def add_columns(self, cost: Floats, lower: Floats, upper: Floats, entries: Entries) -> None:
+        checked(self.highs.addCols(len(cost), cost, lower, upper, *_compressed(len(cost), entries)))
+
+    def delete_rows(self, rows: Ints) -> None:
+        checked(self.highs.deleteRows(len(rows), rows.astype(np.int32)))
+
+    def delete_columns(self, columns: Ints) -> None:
+        checked(self.highs.deleteCols(len(columns), columns.astype(np.int32)))
+
+    def set_bounds(self, columns: Ints, lower: Floats, upper: Floats) -> None:
+        checked(self.highs.changeColsBounds(len(columns), columns.astype(np.int32), lower, upper))
+        self.primal_feasible = False
+
+    def basic(self) -> tuple[Ints, Ints]:
+        """The basic columns and rows. Deleting a basic row or a nonbasic column keeps the basis."""
+        status, variables = self.highs.getBasicVariables()
+        checked(status)
+        return variables[variables >= 0], -1 - variables[variables < 0]
+
+    def solve(self) -> bool:
+        """Whether the program is feasible."""
+        status = self._simplex(_PRIMAL_SIMPLEX if self.primal_feasible else _DUAL_SIMPLEX)
+        if status not in (_Status.kOptimal, _Status.kInfeasible):
+            self.highs.clearSolver()
+            status = self._simplex(_DUAL_SIMPLEX)
+        if status not in (_Status.kOptimal, _Status.kInfeasible):
+            raise RuntimeError(f"HiGHS failed on a linear program: {status.name}")
+        self.primal_feasible = status == _Status.kOptimal
+        if self.primal_feasible:
+            solution = self.highs.getSolution()
+            self.value = self.highs.getObjectiveValue()
+            self.columns = np.array(solution.col_value)
+            self.row_duals = np.array(solution.row_dual)
+            self.column_duals = np.array(solution.col_dual)
+        return self.primal_feasible
+
+    def probe(self, columns: Ints, pivots: int) -> Floats:
+        """Estimates of the value with each of these 0-1 columns at 0 and at 1."""
+        highs, values = self.highs, np.empty((len(columns), 2))
+        basis = highs.getBasis()
+        highs.setOptionValue("simplex_iteration_limit", pivots)
+        for index, column in enumerate(columns.tolist()):
+            for side in (0, 1):
+                highs.changeColBounds(column, side, side)
+                infeasible = self._simplex(_DUAL_SIMPLEX) == _Status.kInfeasible
+                values[index, side] = np.inf if infeasible else highs.getObjectiveValue()
+                highs.setBasis(basis)
+            highs.changeColBounds(column, 0, 1)
+        highs.setOptionValue("simplex_iteration_limit", _NO_LIMIT)
+        return values
+
+    def _simplex(self, strategy: int) -> highspy.HighsModelStatus:
+        highs = self.highs
+        highs.setOptionValue("simplex_strategy", strategy)
+        allowance = _SLICE_SECONDS
+        while not self.run.must_stop():
+            # An LP's limit counts the time of all earlier solves too.
+            seconds = min(allowance, self.run.seconds_left)
+            highs.setOptionValue("time_limit", highs.getRunTime() + seconds)
+            highs.run()
+            if highs.getModelStatus() != _Status.kTimeLimit:
+                return highs.getModelStatus()
+            allowance = min(2 * allowance, 1.0)
+        raise Stopped
+
+
+def _compressed(lines: int, entries: Entries) -> tuple[int, np.ndarray, np.ndarray, Floats]:
+    order = np.argsort(entries.line, kind="stable")
+    starts = np.searchsorted(entries.line[order], np.arange(lines)).astype(np.int32)
+    return len(order), starts, entries.across[order].astype(np.int32), entries.value[order]

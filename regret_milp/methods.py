@@ -1,0 +1,169 @@
+"""The table of methods, and the steps that all of them share."""
+
+import math
+import numbers
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import NamedTuple
+
+from .compiling import ensure_compiled
+from .instance import Instance
+from .record import Record, Run
+from .reductions.canonical import canonical_graph, instance_arcs
+from .rules import NO_ROWS, LinearRows, Rules
+from .solution import Progress, Solution, Status
+from .trees.worst_case import midpoint_tree, worst_case
+
+SMALLEST_GAP = 1e-9  # below it, the LP's own tolerances would decide
+PROGRESS_SECONDS = 0.1
+
+
+class Method(NamedTuple):
+    """`function(record)` improves a `Record` that already holds the midpoint tree, if allowed."""
+
+    module: str
+    function: str
+    exact: bool
+    takes_rules: bool = False
+
+
+METHODS = {
+    "branch-and-cut": Method("exact.branch_and_cut", "branch_and_cut", True, takes_rules=True),
+    "enumerate": Method("exact.enumeration", "enumerate_trees", True, takes_rules=True),
+    "midpoint": Method("heuristics.scenarios", "midpoint", False),
+    "local-search": Method("heuristics.local_search", "local_search", False),
+}
+
+
+def solve(
+    instance: Instance,
+    method: str = "branch-and-cut",
+    *,
+    time_limit: float | None = None,
+    gap: float = 1e-6,
+    threads: int | None = None,
+    seed: int = 0,
+    progress: Callable[[Progress], object] | None = None,
+) -> Solution:
+    """Find the spanning tree of least worst-case regret.
+
+    An exact method runs until its tree is proved within the relative `gap`, `time_limit` seconds
+    have passed, or Ctrl-C is pressed. `threads` defaults to the machine's cores; `progress` is
+    called about ten times a second.
+    """
+    if not isinstance(instance, Instance):
+        raise TypeError(f"solve takes an Instance, not {type(instance).__name__}")
+    run = new_run(time_limit=time_limit, gap=gap, threads=threads, seed=seed)
+    return run_method(instance, method, run, NO_ROWS, progress)
+
+
+def new_run(*, time_limit: float | None, gap: float, threads: int | None, seed: int) -> Run:
+    time_limit = math.inf if time_limit is None else time_limit
+    if threads is None:
+        affinity = getattr(os, "sched_getaffinity", None)
+        threads = len(affinity(0)) if affinity else os.cpu_count() or 1
+    if not (isinstance(time_limit, numbers.Real) and time_limit >= 0):
+        raise ValueError(f"time_limit must be a number of seconds, 0 or more, not {time_limit!r}")
+    if not (isinstance(gap, numbers.Real) and 0 <= gap < 1):
+        raise ValueError(f"gap must be a share, at least 0 and below 1, not {gap!r}")
+    for name, value, least in (("threads", threads, 1), ("seed", seed, 0)):
+        if not (isinstance(value, numbers.Integral) and value >= least):
+            raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    return Run(float(time_limit), max(float(gap), SMALLEST_GAP), int(threads), int(seed))
+
+
+def run_method(
+    instance: Instance,
+    method: str,
+    run: Run,
+    rows: LinearRows,
+    progress: Callable[[Progress], object] | None,
+) -> Solution:
+    """`rows` are side constraints over the instance's arc numbers."""
+    if method not in METHODS:
+        raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
+    chosen = METHODS[method]
+    if len(rows.lower) and not chosen.takes_rules:
+        able = ", ".join(name for name, other in METHODS.items() if other.takes_rules)
+        raise ValueError(f"{method} cannot honour side constraints; choose from {able}")
+    ensure_compiled()
+    improve = getattr(import_module(f"regret_milp.{chosen.module}"), chosen.function)
+
+    run.started = time.perf_counter()
+    with _interruptible(run):
+        graph = canonical_graph(instance)
+        record = Record(graph, run, Rules.from_rows(graph.arcs, rows.renumbered(graph.origin)))
+        midpoint = midpoint_tree(graph)
+        record.offer(midpoint)
+        record.prove(worst_case(graph, midpoint).regret / 2)
+        log = _Log(record, progress)
+        if not (record.closed and chosen.exact):
+            improve(record)
+        log.note(final=True)
+
+    if record.tree is None:
+        if record.bound == math.inf:
+            raise ValueError("no spanning tree meets the side constraints")
+        cause = "before the interrupt" if run.interrupted else "within the time limit"
+        raise ValueError(f"no tree that meets the side constraints was found {cause}")
+    if chosen.exact and record.closed:
+        status = Status.OPTIMAL
+    elif run.interrupted:
+        status = Status.INTERRUPTED
+    else:
+        status = Status.TIME_LIMIT if chosen.exact else Status.FEASIBLE
+    arcs = tuple(instance_arcs(instance, graph, record.tree).tolist())
+    last = log.trace[-1]
+    figures = (last.regret, last.lower_bound, method, run.seconds, run.nodes)
+    return Solution(instance, arcs, status, *figures, tuple(log.trace))
+
+
+class _Log:
+    """Keeps the trace of a record, and tells the user's callback."""
+
+    def __init__(self, record: Record, progress: Callable[[Progress], object] | None) -> None:
+        self.record, self.progress = record, progress
+        self.trace: list[Progress] = []
+        self.due = 0.0
+        self.thread = threading.current_thread()
+        record.on_tree = lambda _: self.note()
+        record.run.heartbeat = self.note
+        self.note()
+
+    def note(self, final: bool = False) -> None:
+        if threading.current_thread() is not self.thread:
+            return
+        record, seconds = self.record, self.record.run.seconds
+        now = Progress(seconds, record.regret, min(record.bound, record.regret), record.run.nodes)
+        last = self.trace[-1] if self.trace else None
+        # Bounds are kept ever more sparsely, so that a long search leaves a short trace.
+        moved = last and now.lower_bound > last.lower_bound and seconds > 1.05 * last.seconds
+        if final or not last or now.regret < last.regret or moved:
+            self.trace.append(now)
+        if self.progress and (final or seconds >= self.due):
+            self.due = seconds + PROGRESS_SECONDS
+            self.progress(now)
+
+
+@contextmanager
+def _interruptible(run: Run) -> Iterator[None]:
+    """The first Ctrl-C asks the method to stop; a second one raises as usual."""
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    if not on_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+
+    def ask_to_stop(*_: object) -> None:
+        run.interrupted = True
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    signal.signal(signal.SIGINT, ask_to_stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)

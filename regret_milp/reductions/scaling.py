@@ -1,0 +1,113 @@
+"""Costs that an LP solver can tell apart, whatever the user's units and outliers.
+
+Given a tree of regret R, the scaled problem has the same regrets (times a factor) for all trees
+of regret at most R, and no other tree of regret below R.
+"""
+
+import numpy as np
+
+from ..compiling import Floats, Mask, kernel
+from ..record import Record
+from ..rules import Rules
+from ..trees.edmonds import Contraction, contract
+from ..trees.graph import ROOT, CostGraph, cost_graph
+from ..trees.worst_case import cheapest_tree
+from .presolve import least_costs
+
+SCALED_REGRET = 100.0
+
+
+def scaled(record: Record) -> Record:
+    """A record of the scaled problem, whose trees and bounds pass on to `record`.
+
+    `record` needs a tree of positive regret. In the result a free root's arcs are so dear that no
+    cheapest tree uses two, so a rival may treat the root as fixed.
+    """
+    graph, tree, regret = record.graph, record.tree, record.regret
+    assert tree is not None and regret > 0
+    # Two trees of regret at most R differ in arcs whose widths sum to at most 2R: each is the
+    # other's possible rival. So wider arcs stay as the given tree has them.
+    wide, chosen = graph.upper - graph.lower > 2.001 * regret, graph.mask(tree)
+    lower = np.where(wide & chosen, graph.upper, graph.lower)
+    width = np.where(wide, 0.0, graph.upper - graph.lower)
+    allowed = record.rules.allowed & (chosen | ~wide)
+    required = record.rules.required | (chosen & wide)
+
+    arcs = np.arange(graph.arcs)
+    options = {"directed": graph.directed, "free_root": graph.free_root}
+    if (wide & chosen).any():
+        graph = cost_graph(
+            graph.nodes, graph.tail, graph.head, lower, lower + width, arcs, **options
+        )
+        arcs = graph.origin
+        width = width[arcs]
+    compress = _compress_directed if graph.directed else _compress_undirected
+    lower, keep = compress(graph, width, regret)
+    factor = SCALED_REGRET / regret
+    columns = (graph.tail, graph.head, lower * factor, (lower + width) * factor, arcs)
+    small = cost_graph(graph.nodes, *(column[keep] for column in columns), **options)
+
+    rules = Rules(allowed, required, record.rules.rows).renumbered(small.origin)
+    child = Record(small, record.run, rules)
+    child.offer(np.flatnonzero(chosen[small.origin]))
+    child.prove(record.bound * factor)
+    child.on_tree = lambda tree: record.offer(small.origin[tree])
+    # As a share of the regret, so that rounding cannot reopen a gap that the child has closed.
+    child.on_bound = lambda bound: record.prove(
+        min(bound / factor, record.regret)
+        if abs(child.regret / factor - record.regret) > 1e-9 * record.regret
+        else record.regret * (bound / child.regret if child.regret else 1.0)
+    )
+    return child
+
+
+def _compress_undirected(graph: CostGraph, width: Floats, regret: float) -> tuple[Floats, Mask]:
+    """Shrink each stretch of costs that no interval meets to 2R: no good tree bridges one."""
+    reach = np.maximum.accumulate(graph.lower + width)
+    starts = np.flatnonzero(np.append(True, graph.lower[1:] - reach[:-1] > 2 * regret))
+    lengths = reach[starts[1:] - 1] - graph.lower[starts[:-1]] + 2 * regret
+    band = np.searchsorted(starts, np.arange(graph.arcs), side="right") - 1
+    lower = graph.lower - graph.lower[starts][band] + np.append(0.0, np.cumsum(lengths))[band]
+    return lower, np.ones(graph.arcs, np.bool_)
+
+
+def _compress_directed(graph: CostGraph, width: Floats, regret: float) -> tuple[Floats, Mask]:
+    """Cap the duals of the all-lower scenario, and drop arcs whose reduced cost is above the cap.
+
+    A tree that enters such a set twice, or uses such an arc, loses more than R to that scenario's
+    cheapest tree even when all of that tree's arcs are raised.
+    """
+    cap = width[cheapest_tree(graph, graph.lower)].sum() + 1.5 * regret
+    nested = contract(graph, graph.lower)
+    lower, keep = graph.lower.copy(), np.ones(graph.arcs, np.bool_)
+    least = least_costs(graph)
+    huge = graph.nodes + np.flatnonzero(nested.dual[graph.nodes : nested.sets] > cap)
+    top = -1
+    if graph.free_root:
+        top = int(np.flatnonzero(graph.tail[nested.entering[1 : nested.sets]] == ROOT)[0]) + 1
+        keep = (graph.tail != ROOT) | _members(nested, graph.nodes, top)[graph.head]
+    for outer in huge[huge != top]:
+        inside = _members(nested, graph.nodes, outer)
+        lower[inside[graph.head] & ~inside[graph.tail]] -= nested.dual[outer] - cap
+    if top >= graph.nodes:
+        lower[graph.tail == ROOT] -= nested.dual[top] - cap
+    lower -= least[graph.head]
+    # No arc enters sets whose duals sum to more than those of all the sets around its head.
+    capped = np.minimum(nested.dual, cap)
+    capped[: graph.nodes] = 0.0
+    if top >= graph.nodes:
+        capped[top] = cap
+    return lower, keep & (lower <= _sums_outwards(nested, capped)[graph.head] + cap)
+
+
+@kernel
+def _sums_outwards(nested: Contraction, values: Floats) -> Floats:
+    total = np.zeros(len(values))
+    for inner in range(nested.sets - 1, -1, -1):
+        outer = nested.around[inner]
+        total[inner] = values[inner] + (total[outer] if outer >= 0 else 0.0)
+    return total
+
+
+def _members(nested: Contraction, nodes: int, outer: int) -> Mask:
+    return _sums_outwards(nested, 1.0 * (np.arange(2 * nodes) == outer))[:nodes] > 0

@@ -1,0 +1,82 @@
+"""Side constraints on the chosen tree, as arrays over a graph's arcs. They never bind the rival."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .compiling import Floats, Ints, Mask
+
+ROW_TOLERANCE = 1e-9
+
+
+class LinearRows(NamedTuple):
+    """`lower[r] <= sum(value * x[arc]) <= upper[r]`, summed over the entries with `row == r`."""
+
+    lower: Floats
+    upper: Floats
+    row: Ints
+    arc: Ints
+    value: Floats
+
+    def renumbered(self, origin: Ints) -> "LinearRows":
+        """For a graph whose arc `a` is arc `origin[a]` here. Arcs that it lacks count as unused."""
+        number = np.full(max(origin.max(initial=0), self.arc.max(initial=0)) + 1, -1)
+        number[origin] = np.arange(len(origin))
+        arc = number[self.arc]
+        keep = arc >= 0
+        return self._replace(row=self.row[keep], arc=arc[keep], value=self.value[keep])
+
+    def hold(self, chosen: Mask) -> bool:
+        terms = self.value * chosen[self.arc]
+        total = np.bincount(self.row, terms, len(self.lower))
+        slack = ROW_TOLERANCE * np.bincount(self.row, np.abs(terms), len(self.lower))
+        return bool(((total >= self.lower - slack) & (total <= self.upper + slack)).all())
+
+
+NO_ROWS = LinearRows(np.zeros(0), np.zeros(0), np.zeros(0, int), np.zeros(0, int), np.zeros(0))
+
+
+@dataclass(frozen=True)
+class Rules:
+    allowed: Mask
+    required: Mask
+    rows: LinearRows = NO_ROWS
+
+    @classmethod
+    def none(cls, arcs: int) -> "Rules":
+        return cls(np.ones(arcs, np.bool_), np.zeros(arcs, np.bool_))
+
+    @classmethod
+    def from_rows(cls, arcs: int, rows: LinearRows) -> "Rules":
+        """A row on a single arc becomes a mask, which heuristics can honour too."""
+        rules = cls.none(arcs)
+        alone = np.bincount(rows.row, minlength=len(rows.lower)) == 1
+        row, arc, value = (column[alone[rows.row]] for column in rows[2:])
+        slack = ROW_TOLERANCE * np.abs(value)
+        rules.allowed[
+            arc[(value < rows.lower[row] - slack) | (value > rows.upper[row] + slack)]
+        ] = 0
+        rules.required[arc[(rows.lower[row] > 0) | (rows.upper[row] < 0)]] = 1
+        rest = ~alone[rows.row]
+        row = (np.cumsum(~alone) - 1)[rows.row[rest]]
+        others = LinearRows(
+            rows.lower[~alone], rows.upper[~alone], row, *(c[rest] for c in rows[3:])
+        )
+        return replace(rules, rows=others)
+
+    @property
+    def binding(self) -> bool:
+        return bool(len(self.rows.lower) or self.required.any() or not self.allowed.all())
+
+    def admit(self, tree: Ints) -> bool:
+        if not self.allowed[tree].all() or self.required[tree].sum() < self.required.sum():
+            return False
+        if not len(self.rows.lower):
+            return True
+        chosen = np.zeros(len(self.allowed), np.bool_)
+        chosen[tree] = True
+        return self.rows.hold(chosen)
+
+    def renumbered(self, origin: Ints) -> "Rules":
+        return Rules(self.allowed[origin], self.required[origin], self.rows.renumbered(origin))

@@ -1,0 +1,72 @@
+"""The graph that every algorithm works on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiling import Floats, Ints, Mask
+
+ROOT = 0
+
+
+class CostGraph(NamedTuple):
+    """Arcs with interval costs, to be minimised. A tree is an array of `nodes - 1` arc numbers.
+
+    Undirected edges are sorted by lower cost. Directed arcs are grouped by head, those into `j` at
+    `first[j]:first[j + 1]`, and sorted by lower cost in each group; trees grow from `ROOT`.
+    With `free_root`, `ROOT` is an extra node, its arcs come last in their groups, and a tree uses
+    exactly one of them, whatever they cost.
+    """
+
+    nodes: int
+    tail: Ints
+    head: Ints
+    lower: Floats
+    upper: Floats
+    first: Ints
+    origin: Ints  # each arc's number in whatever this graph was made from
+    directed: bool
+    free_root: bool
+
+    @property
+    def arcs(self) -> int:
+        return len(self.tail)
+
+    def mask(self, arcs: Ints) -> Mask:
+        chosen = np.zeros(self.arcs, np.bool_)
+        chosen[arcs] = True
+        return chosen
+
+    def subgraph(self, keep: Mask) -> "CostGraph":
+        arcs = np.flatnonzero(keep)
+        return self._replace(
+            tail=self.tail[arcs],
+            head=self.head[arcs],
+            lower=self.lower[arcs],
+            upper=self.upper[arcs],
+            first=np.searchsorted(arcs, self.first),
+            origin=arcs,
+        )
+
+
+def cost_graph(
+    nodes: int,
+    tail: Ints,
+    head: Ints,
+    lower: Floats,
+    upper: Floats,
+    origin: Ints,
+    *,
+    directed: bool,
+    free_root: bool = False,
+) -> CostGraph:
+    """Put arcs into the order that `CostGraph` promises."""
+    order = np.argsort(lower)
+    first = np.zeros(0, np.int64)
+    if directed:
+        group = 2 * head + (free_root & (tail == ROOT))
+        # numpy sorts small integer types by radix, several times faster
+        order = order[np.argsort(group.astype(np.min_scalar_type(2 * nodes))[order], kind="stable")]
+        first = np.searchsorted(head[order], np.arange(nodes + 1))
+    columns = (tail[order], head[order], lower[order], upper[order])
+    return CostGraph(int(nodes), *columns, first, origin[order], directed, free_root)
