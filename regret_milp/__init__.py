@@ -8,6 +8,7 @@ _MODULE_OF = {
     "Instance": "instance",
     "Progress": "solution",
     "Solution": "solution",
+    "generate": "benchmark.families",
     "max_regret": "regret",
     "solve": "methods",
 }

@@ -1,0 +1,1 @@
+"""Instances to test on, and fair comparisons of methods on them."""
