@@ -74,3 +74,8 @@ class Solution:
         tree = self.instance.to_networkx(self.arcs)
         tree.graph.update(root=self.root, regret=self.regret, status=str(self.status))
         return tree
+
+    def __str__(self) -> str:
+        from .report.text import solution_text
+
+        return solution_text(self)

@@ -1,0 +1,1 @@
+"""Reading an answer: summaries, the certainty of arcs, plots and saved results."""

@@ -1,0 +1,96 @@
+"""Solutions as plain text. Only ASCII is added to the labels, so any terminal or pipe takes it."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from ..instance import Instance
+from ..solution import Solution, Status
+from .layout import branches
+
+DEEPEST_INDENT = 12  # a deeper subtree starts again at the margin, so the text grows linearly
+WIDEST_COLUMN = 72
+
+_STATUS_WORDS = {
+    Status.OPTIMAL: "optimal (proved)",
+    Status.FEASIBLE: "feasible (a heuristic's tree, not proved optimal)",
+    Status.TIME_LIMIT: "time_limit (the best tree so far, not proved optimal)",
+    Status.INTERRUPTED: "interrupted (the best tree so far, not proved optimal)",
+}
+
+
+def solution_text(solution: Solution) -> str:
+    return f"{tree_text(solution.instance, solution.arcs)}\n\n{table_text(figures(solution))}"
+
+
+def figures(solution: Solution) -> list[tuple[str, str]]:
+    return [
+        ("status", _STATUS_WORDS[solution.status]),
+        ("worst-case regret", number_text(solution.regret, 6)),
+        ("lower bound", f"{number_text(solution.lower_bound, 6)} (gap {solution.gap:.2%})"),
+        ("method", f"{solution.method}, {solution.seconds:.2f} s"),
+    ]
+
+
+def tree_text(
+    instance: Instance, arcs: Sequence[int], notes: Mapping[int, str] | None = None
+) -> str:
+    """One line a node, with the interval of the arc from its parent, and that arc's note."""
+    tip = "> " if instance.directed else "- "
+    blocks: list[list[tuple[str, ...]]] = [[]]
+    open_at: dict[int, tuple[list[tuple[str, ...]], str]] = {}  # where a node's children go
+    order = branches(instance, arcs)
+    parents = {branch.parent for branch in order}
+    for node, parent, arc, depth, last in order:
+        name = label_text(instance.labels[node])
+        if parent < 0:
+            blocks[0].append((name + " (root)" * instance.directed,))
+            open_at[node] = blocks[0], ""
+            continue
+        block, indent = open_at[parent]
+        line = indent + ("`-" if last else "|-") + tip + name
+        if instance.keys is not None:
+            line += f" (key {label_text(instance.keys[arc])})"
+        open_at[node] = block, indent + ("    " if last else "|   ")
+        if depth % DEEPEST_INDENT == 0 and node in parents:
+            line += " ..."
+            blocks.append([("",), (f"... {name}",)])
+            open_at[node] = blocks[-1], ""
+        block.append((line, interval_text(instance, arc), notes.get(arc, "") if notes else ""))
+    return table_text([row for block in blocks for row in block])
+
+
+def table_text(rows: Sequence[Sequence[str]]) -> str:
+    """Left-aligned columns. A row's last cell sets no width."""
+    widths: dict[int, int] = {}
+    for row in rows:
+        for column, cell in enumerate(row[:-1]):
+            widths[column] = max(widths.get(column, 0), min(len(cell), WIDEST_COLUMN))
+    lines = ("  ".join(cell.ljust(widths.get(k, 0)) for k, cell in enumerate(row)) for row in rows)
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def label_text(label: object) -> str:
+    """Line breaks and terminal escapes in a label are shown, not obeyed."""
+    text = str(label)
+    return text if text.isprintable() and text else repr(text)
+
+
+def edge_text(instance: Instance, arc: int) -> str:
+    source, target, *key = map(label_text, instance.edge(arc))
+    link = "->" if instance.directed else "--"
+    return f"{source} {link} {target}" + "".join(f" (key {name})" for name in key)
+
+
+def interval_text(instance: Instance, arc: int) -> str:
+    """With enough digits to show the width, however far the interval lies from zero."""
+    lower, upper = float(instance.lower[arc]), float(instance.upper[arc])
+    digits = 12
+    if upper > lower:
+        digits = max(4, 2 + math.ceil(math.log10(max(-lower, upper) / (upper - lower))))
+    return f"[{number_text(lower, digits)}, {number_text(upper, digits)}]"
+
+
+def number_text(value: float, digits: int = 4) -> str:
+    if 10**digits <= abs(value) < 1e12:
+        return f"{value:.0f}"
+    return f"{value + 0.0:.{digits}g}"
