@@ -3,6 +3,7 @@
 from estimators.information import directed_information, mutual_information
 from estimators.intervals import INTERVALS
 from estimators.models import MODELS, Model
+from estimators.plugin import plugin_mutual_information
 from estimators.result import Intervals
 
 __all__ = [
@@ -12,4 +13,5 @@ __all__ = [
     "Model",
     "directed_information",
     "mutual_information",
+    "plugin_mutual_information",
 ]

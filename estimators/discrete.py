@@ -31,8 +31,8 @@ def symbol_codes(values: Floats) -> Integers:
 def discrete_evidence(sample: Sample) -> Evidence:
     """The mean log ratio of the target's chances with and without each source."""
     alphabets = sample.values.max(axis=1).astype(float) + 1
-    past = _past_codes(sample)
-    sums, batch_squares = _table_sums(sample, past)
+    past = past_codes(sample)
+    sums, batch_squares = table_sums(sample, past)
     total, squares, null_mean, jackknife = sums
     plugin = np.maximum(total / sample.size, 0)
     cap = np.log(np.minimum.outer(alphabets, alphabets) if not sample.order else alphabets)
@@ -59,12 +59,12 @@ def discrete_scores(sample: Sample) -> Floats:
         if order > 1 and alphabets.max() ** (2 * order + 1) * ROWS_PER_CELL > sample.size:
             break
         shorter = replace(sample, order=order)
-        past = _past_codes(shorter)
+        past = past_codes(shorter)
         entropies = [
             _total_entropy(z * np.int64(size) + y) - _total_entropy(z)
             for z, y, size in zip(past, shorter.at_lag(0), alphabets, strict=True)
         ]
-        gains = _table_sums(shorter, past)[0][tables.TOTAL]
+        gains = table_sums(shorter, past)[0][tables.TOTAL]
         parameters = np.outer(alphabets, alphabets) ** order * (alphabets - 1)
         scores[order - 1] = 2 * (entropies - gains) + parameters * np.log(sample.size)
     return scores
@@ -99,7 +99,7 @@ def _total_entropy(codes: Integers) -> float:
     return float(-counts @ np.log(counts / len(codes)))
 
 
-def _past_codes(sample: Sample) -> Integers:
+def past_codes(sample: Sample) -> Integers:
     """One code, below the number of rows, for each pattern that a signal shows as a source."""
     lagged = [sample.at_lag(lag) for lag in sample.source_lags]
     codes = np.empty(lagged[0].shape, np.uint32)
@@ -115,7 +115,7 @@ def _past_codes(sample: Sample) -> Integers:
     return codes
 
 
-def _table_sums(sample: Sample, past: Integers) -> tuple[Floats, Floats]:
+def table_sums(sample: Sample, past: Integers) -> tuple[Floats, Floats]:
     """The sums of `tables` [sum, source, target], and the squared batch totals of d - D."""
     signals, batch_rows = len(past), np.diff(sample.batch_edges)
     symbols, patterns = int(sample.values.max()) + 1, int(past.max()) + 1

@@ -15,6 +15,7 @@ from estimators.recording import Recording, as_recording
 from estimators.result import Intervals
 from estimators.sample import Floats, Sample, listed
 from estimators.screening import check_signals, drop_clocks, split_trials
+from estimators.spikes import binned_spikes, for_spike_model, refuse_unbinned
 from estimators.timeline import choose_order, complete_rows, differenced, usable_rows
 
 
@@ -42,7 +43,8 @@ def directed_information(
         trial: The column that says which trial or subject each row belongs to.
         difference: Use the changes from row to row, as prices and other walks need.
         bins: Cut each signal into this many equally full bins: the model "quantile".
-        bin_width: Read `data` as spike times, and count them in bins this wide.
+        bin_width: Read `data` as spikes, and count them in bins this wide. They come as a table
+            of unit and time, or as a list or dict with each unit's times.
         interval: A name in `INTERVALS`. Further keywords go to that method.
 
     >>> x, y = np.random.default_rng(0).normal(size=(2, 2000))
@@ -56,7 +58,12 @@ def directed_information(
     _check_confidence(confidence)
     method = _interval_method(interval, interval_options)
     chosen = named_model(model, bins)
-    recording = drop_clocks(split_trials(as_recording(data), trial, in_time=True), in_time=True)
+    if bin_width is None:
+        recording = split_trials(as_recording(data), trial)
+        refuse_unbinned(recording)
+        recording = drop_clocks(recording, in_time=True)
+    else:
+        recording, chosen = for_spike_model(binned_spikes(data, bin_width, trial), chosen)
     if difference:
         recording = differenced(recording)
     return _estimate(recording, chosen, order, confidence, method)

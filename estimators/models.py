@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from estimators.discrete import discrete_evidence, discrete_scores, symbol_codes
 from estimators.evidence import Evidence
 from estimators.gaussian import gaussian_evidence, gaussian_scores, standardized
+from estimators.poisson import poisson_evidence
 from estimators.recording import FEW_SYMBOLS, Recording
 from estimators.sample import Floats, Sample, no_signal
 from estimators.transforms import normal_scores, quantile_codes
@@ -42,6 +43,7 @@ MODELS: dict[str, Model] = {
     "discrete": _DISCRETE,
     "copula": replace(_GAUSSIAN, name="copula", prepare=normal_scores),
     "quantile": _quantile_model(DEFAULT_BINS),
+    "poisson": Model("poisson", poisson_evidence, np.asarray, takes="counts"),
 }
 
 

@@ -17,11 +17,11 @@ CLOCK_NAME = re.compile(
 CALENDAR_NAME = re.compile(r"year|yr|quarter|month|mo|week|weekday|day|dy|doy|hour|minute")
 
 
-def split_trials(recording: Recording, trial: Hashable | None, *, in_time: bool) -> Recording:
+def split_trials(recording: Recording, trial: Hashable | None) -> Recording:
     """Start a trial wherever the trial column changes, and take that column out."""
     if trial is None:
         named = [label for label in recording.labels if TRIAL_NAME.fullmatch(_name(label))]
-        found = [label for label in named if in_time and _in_blocks(recording, label)]
+        found = [label for label in named if _in_blocks(recording, label)]
         if found:
             recording = recording.noting(
                 f"Took {listed(found)} to mark trials: no lag crosses from one to the next."
