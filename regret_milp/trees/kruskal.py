@@ -44,6 +44,8 @@ class Rooted(NamedTuple):
     parent: Ints
     arc: Ints  # from the parent
     depth: Ints
+    place: Ints  # in preorder, so a node's subtree takes the `size` places from its own on
+    size: Ints
 
 
 @kernel
@@ -51,6 +53,7 @@ def rooted(graph: CostGraph, tree: Ints) -> Rooted:
     nodes = graph.nodes
     degree, arc, order = np.full(nodes, 0), np.full(nodes, 0), np.full(nodes, 0)
     parent, depth = np.full(nodes, -1), np.full(nodes, 0)
+    place, size = np.full(nodes, 0), np.full(nodes, 1)
     for edge in tree:
         for end in (graph.tail[edge], graph.head[edge]):
             degree[end] += 1
@@ -63,13 +66,16 @@ def rooted(graph: CostGraph, tree: Ints) -> Rooted:
             parent[node] = graph.tail[edge] + graph.head[edge] - node
             degree[node], order[stripped] = 0, node
             stripped += 1
+            place[node] = size[parent[node]]  # as yet counted from the parent's
+            size[parent[node]] += size[node]
             node = parent[node]
             degree[node] -= 1
             arc[node] ^= edge
     for step in range(stripped - 1, -1, -1):
         depth[order[step]] = depth[parent[order[step]]] + 1
+        place[order[step]] += place[parent[order[step]]]
     arc[ROOT] = -1
-    return Rooted(parent, arc, depth)
+    return Rooted(parent, arc, depth, place, size)
 
 
 @kernel
