@@ -20,10 +20,13 @@ def useful_arcs(graph: CostGraph, run: Run | None = None) -> Mask:
     """False only for arcs that are in no cheapest tree of any scenario."""
     if not graph.directed:
         return graph.lower <= bottlenecks(graph, cheapest_tree(graph, graph.upper), graph.upper)
+    return within_reach(graph, *reduced_costs(graph), run)
 
+
+def within_reach(graph: CostGraph, lower: Floats, upper: Floats, run: Run | None = None) -> Mask:
+    """`lower` and `upper` bound each arc's reduced cost: its cost less the least into its head."""
     # Every set of Edmonds' dual that arc (i, j) enters is also entered by any path to j from i or
     # from the root, so the arc is tight only if its reduced cost is at most that path's length.
-    lower, upper = reduced_costs(graph)
     reach = _distances_from_root(graph, upper)[graph.head]
     if graph.free_root:
         reach[graph.tail != ROOT] = np.inf
