@@ -90,6 +90,7 @@ def contract(graph: CostGraph, cost: Floats) -> Contraction:
     heap, best, cursor = np.full(size, -1), np.full(nodes, -1), np.full(nodes, -1)
     # A free root's arcs are a last resort, so they stay out of the heaps and need no large cost.
     root_arc, root_key = np.full(size, -1), np.zeros(size)
+    apart = nodes - 1  # sets that lie in no other
     for node in range(1, nodes):
         cursor[node] = graph.first[node]
         best[node] = _best_from_outside(graph, cost, group, cursor, node)
@@ -107,7 +108,8 @@ def contract(graph: CostGraph, cost: Floats) -> Contraction:
         while state[current] == _UNSEEN:
             state[current], path[depth] = _ON_PATH, current
             depth += 1
-            top = heap[current]
+            # Only a free root's arcs enter the set of all nodes, so the rest need no reading.
+            top = -1 if graph.free_root and apart == 1 else heap[current]
             while top >= 0 and find(group, graph.tail[best[top]]) == current:
                 _settle(heaps, top)
                 rest = _meld(heaps, heaps.left[top], heaps.right[top])
@@ -132,14 +134,14 @@ def contract(graph: CostGraph, cost: Floats) -> Contraction:
             if state[current] == _ON_PATH:
                 root_key[sets] = np.inf
                 while around[current] < 0:
-                    depth -= 1
+                    depth, apart = depth - 1, apart - 1
                     member = path[depth]
                     around[member] = group[member] = sets
                     heap[sets] = _meld(heaps, heap[sets], heap[member])
                     if root_key[member] < root_key[sets]:
                         root_arc[sets], root_key[sets] = root_arc[member], root_key[member]
                 current = sets
-                sets += 1
+                sets, apart = sets + 1, apart + 1
         for step in range(depth):
             state[path[step]] = _ROOTED
     return Contraction(sets, around, dual, entering)
