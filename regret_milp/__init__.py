@@ -5,11 +5,21 @@ from typing import Any
 
 # Loaded on first use, so that the command line starts without numba, pandas or Pyomo.
 _MODULE_OF = {
+    "Fit": "pipeline",
     "Instance": "instance",
     "Progress": "solution",
     "Solution": "solution",
+    "catalogue": "benchmark.catalogue",
+    "compare": "benchmark.sweep",
+    "load_instance": "benchmark.catalogue",
     "generate": "benchmark.families",
+    "arc_certainty": "report.certainty",
     "max_regret": "regret",
+    "example_path": "examples",
+    "fit": "pipeline",
+    "read_instance": "files",
+    "read_recording": "files.recordings",
+    "write_instance": "files",
     "solve": "methods",
 }
 __all__ = list(_MODULE_OF)

@@ -1,0 +1,179 @@
+"""Trees as panels, and panels on one sheet.
+
+Lengths are in inches: the sheet grows with the tree, and the lettering keeps its size.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
+
+from ..instance import Instance
+from .layout import Branch, branches
+from .text import label_text
+
+FONT_SIZE, TITLE_SIZE = 9, 11
+ROW = 0.22
+ARC_LENGTH = 0.42
+PAGE_WIDTH = 16.0
+MARGIN = 0.25
+HEADING = 0.62
+LONGEST_LABEL = 32
+MOST_PIXELS = 60e6
+
+
+class Stroke(NamedTuple):
+    """A way to draw arcs, and its entry in the legend. Dashes keep them apart without colour."""
+
+    name: str
+    colour: str
+    width: float = 1.6
+    dashes: str = "-"
+
+
+class Panel(NamedTuple):
+    """`draw` gets axes of `width` by `height` whose coordinates are inches from the top left."""
+
+    title: str
+    legend: Sequence[Stroke]
+    width: float
+    height: float
+    draw: Callable[[Axes], None]
+
+
+class _Box(NamedTuple):
+    text: str
+    left: float
+    right: float
+    row: float
+
+
+def sheet(rows: Iterable[Sequence[Panel]]) -> Figure:
+    """Each row's panels side by side, as far as the page's width allows."""
+    placed = []
+    right = bottom = MARGIN
+    for row in rows:
+        left, top = MARGIN, bottom
+        for panel in row:
+            key_width = sum(text_width(stroke.name) + 0.65 for stroke in panel.legend)
+            width = max(panel.width, key_width, text_width(panel.title, TITLE_SIZE))
+            if left > MARGIN and left + width > PAGE_WIDTH:
+                left, top = MARGIN, bottom
+            placed.append((panel, left, top + HEADING))
+            left += width + 2 * MARGIN
+            right = max(right, left - MARGIN)
+            bottom = max(bottom, top + HEADING + panel.height + MARGIN)
+
+    figure = Figure(figsize=(right, bottom), dpi=min(120, (MOST_PIXELS / right / bottom) ** 0.5))
+    for panel, left, top in placed:
+        frame = np.array([left, bottom - top - panel.height, panel.width, panel.height])
+        axes = figure.add_axes(tuple(frame / [right, bottom, right, bottom]))
+        axes.set(xlim=(0, panel.width), ylim=(panel.height, 0))
+        axes.set_axis_off()
+        write(axes, 0, 0.12 - HEADING, panel.title, fontsize=TITLE_SIZE)
+        _add_legend(axes, panel.legend)
+        panel.draw(axes)
+    return figure
+
+
+def tree_panel(instance: Instance, layers: Mapping[Stroke, Sequence[int]], title: str) -> Panel:
+    """A spanning tree, growing to the right. `layers` shares its arcs out among strokes."""
+    order = branches(instance, [arc for arcs in layers.values() for arc in arcs])
+    names = [shortened(label_text(label)) for label in instance.labels]
+    boxes, sprouts = _place(order, names)
+    ends = {step.arc: (sprouts[step.parent], boxes[step.node]) for step in order[1:]}
+    shown = list(dict.fromkeys([*boxes.values(), *sprouts.values()]))
+    layers = {stroke: arcs for stroke, arcs in layers.items() if len(arcs)}
+
+    def draw(axes: Axes) -> None:
+        for stroke, arcs in layers.items():
+            _draw_arcs(axes, [ends[arc] for arc in arcs], stroke, instance.directed)
+        frame = {"boxstyle": "round,pad=0.22", "facecolor": "0.95", "edgecolor": "0.75"}
+        for box in shown:
+            write(axes, (box.left + box.right) / 2, box.row, box.text, ha="center", bbox=frame)
+
+    width, height = max(box.right for box in shown), max(box.row for box in shown) + ROW / 2
+    return Panel(title, list(layers), width, height, draw)
+
+
+def write(axes: Axes, x: float, y: float, text: str, **style: object) -> None:
+    """A label stays text, whatever dollar signs or backslashes it holds."""
+    style = {"fontsize": FONT_SIZE, "va": "center_baseline", **style}
+    axes.text(x, y, text, parse_math=False, usetex=False, **style)  # type: ignore[arg-type]
+
+
+def text_width(text: str, size: float = FONT_SIZE) -> float:
+    font = FontProperties(size=size)
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 72
+
+
+def shortened(text: str, longest: int = LONGEST_LABEL) -> str:
+    """Cut in the middle, since labels that are alike tend to differ at one end."""
+    half = longest // 2
+    return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
+
+
+def _place(order: list[Branch], names: list[str]) -> tuple[dict[int, _Box], dict[int, _Box]]:
+    """Each node's box, and the box that its children grow from.
+
+    The two differ where a subtree would run off the page, and starts again at the margin.
+    """
+    children: dict[int, list[int]] = {step.node: [] for step in order}
+    for step in order[1:]:
+        children[step.parent].append(step.node)
+    boxes: dict[int, _Box] = {}
+    sprouts: dict[int, _Box] = {}
+    starts, following = [order[0].node], ROW / 2
+    for start in starts:
+        spans, waiting = [], [(start, 0.0)]
+        rows: dict[int, float] = {}
+        while waiting:
+            node, left = waiting.pop()
+            text = "… " * (node in boxes) + names[node]
+            right = left + text_width(text) + 0.08
+            if children[node] and right > PAGE_WIDTH - 3:
+                starts.append(node)
+                text, right = f"{text} …", right + text_width(" …")
+            else:
+                # A fan of many arcs needs more room to spread.
+                reach = right + ARC_LENGTH + min(0.02 * len(children[node]), 0.8)
+                waiting += [(child, reach) for child in reversed(children[node])]
+            if not children[node] or (node != start and node == starts[-1]):
+                rows[node], following = following, following + ROW
+            spans.append((node, text, left, right))
+        for node, text, left, right in reversed(spans):
+            if node not in rows:
+                rows[node] = (rows[children[node][0]] + rows[children[node][-1]]) / 2
+            sprouts[node] = _Box(text, left, right, rows[node])
+            boxes.setdefault(node, sprouts[node])
+        following += ROW / 2
+    return boxes, sprouts
+
+
+def _draw_arcs(axes: Axes, ends: list[tuple[_Box, _Box]], stroke: Stroke, directed: bool) -> None:
+    start = np.array([(parent.right, parent.row) for parent, _ in ends])
+    stop = np.array([(child.left - 0.04 * directed, child.row) for _, child in ends])
+    along = np.linspace(0, 1, 24)
+    across = (1 - np.cos(np.pi * np.minimum(along / 0.8, 1))) / 2  # level again before the tip
+    curves = start[:, None] + np.c_[along, across] * (stop - start)[:, None]
+    style = {"color": stroke.colour, "clip_on": False}
+    lines = LineCollection(list(curves), linewidth=stroke.width, linestyle=stroke.dashes)
+    lines.set(**style)
+    axes.add_collection(lines, autolim=False)
+    if directed:
+        axes.add_line(Line2D(*stop.T, linestyle="", marker=">", markersize=4.5, **style))
+
+
+def _add_legend(axes: Axes, strokes: Sequence[Stroke]) -> None:
+    left, row = 0.0, 0.38 - HEADING
+    for name, colour, width, dashes in strokes:
+        style = {"color": colour, "linewidth": width, "linestyle": dashes, "clip_on": False}
+        axes.add_line(Line2D([left, left + 0.3], [row, row], **style))  # type: ignore[arg-type]
+        write(axes, left + 0.38, row, name, color="0.25")
+        left += text_width(name) + 0.65
