@@ -1,0 +1,118 @@
+"""Find the robust tree of who drives whom in a recording."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from typing import TYPE_CHECKING, Any
+
+from ..examples import example_path
+from . import options, output
+
+if TYPE_CHECKING:
+    from ..pipeline import Fit
+
+ESTIMATOR_OPTIONS = (
+    "iid", "order", "model", "confidence", "bins", "bin_width", "trial", "difference", "interval",
+)  # fmt: skip
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "data",
+        metavar="DATA",
+        nargs="*",
+        help="a table with a column for each signal and a row for each time: text, Excel, Parquet, "
+        ".npy or .mat; several files are trials",
+    )
+    parser.add_argument("--example", action="store_true", help="use a small simulated recording")
+    parser.add_argument("--root", metavar="R", help="the root; by default the tree chooses its own")
+    parser.add_argument("--save-instance", metavar="FILE", help="write the intervals, for `solve`")
+    options.add_json_option(parser)
+    options.add_data_options(parser)
+    _add_estimator_options(parser.add_argument_group("the intervals"))
+    options.add_search_options(parser, time_limit=60)
+
+
+def _add_estimator_options(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--iid", action="store_true", help="rows are independent samples: find a Chow-Liu tree")
+    add("--order", metavar="L", type=int, help="past steps that count; by default, from the data")
+    add(
+        "--model",
+        metavar="M",
+        help="gaussian, discrete, copula, quantile, poisson and others; by default, from the data",
+    )
+    add("--confidence", metavar="C", type=float, help="the chance that all intervals hold (0.95)")
+    add("--difference", action="store_true", help="use changes from row to row, as prices need")
+    add("--trial", metavar="COLUMN", help="the column that says which trial a row belongs to")
+    add("--bins", metavar="Q", type=int, help="cut each signal into Q equally full bins")
+    add("--bin-width", metavar="S", type=float, help="rows are spikes (unit, time): count in bins")
+    add("--interval", metavar="NAME", help="another method than the default, which covers best")
+    add(
+        "--interval-option",
+        metavar="KEY=VALUE",
+        type=_setting,
+        action="append",
+        default=[],
+        help="a setting of that method; repeat it for several",
+    )
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write KEY=VALUE, not {text!r}")
+    try:
+        return key.strip().replace("-", "_"), json.loads(value)
+    except ValueError:
+        return key.strip().replace("-", "_"), value
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if bool(arguments.data) == arguments.example:
+        raise ValueError("give either a data file, before --columns and --drop, or --example")
+    paths = arguments.data or [example_path("cortex.csv")]
+    options.check_output(arguments.save_instance, inputs=paths)
+
+    from ..files import write_instance
+    from ..methods import solve
+    from ..pipeline import beside_point_tree, estimate_intervals, interval_instance
+    from ..report.fits import fit_text
+
+    given = {name: getattr(arguments, name) for name in ESTIMATOR_OPTIONS}
+    given = {name: value for name, value in given.items() if value is not None}
+    given |= dict(arguments.interval_option, seed=arguments.seed) | options.data_options(arguments)
+    with output.status_line() as show:
+        show("reading the data and estimating the intervals ...")
+        intervals = estimate_intervals(paths, **given)
+    instance = interval_instance(intervals, arguments.root)
+    for text in intervals.notices:
+        output.notice(text)
+    if arguments.save_instance:
+        write_instance(instance, arguments.save_instance)
+    with output.live_progress() as progress:
+        solution = solve(instance, progress=progress, **options.search_options(arguments))
+    fit = beside_point_tree(intervals, solution)
+    if arguments.json:
+        output.print_json(fit_json(fit))
+    else:
+        print(fit_text(fit))
+
+
+def fit_json(fit: Fit) -> dict[str, Any]:
+    instance, intervals, point = fit.instance, fit.intervals, fit.point_solution
+    columns = (instance.source, instance.target, instance.lower, fit.estimates, instance.upper)
+    labels = instance.labels
+    return output.solution_json(fit.solution) | {
+        "weight": fit.weight,
+        "regret_share": fit.regret_share,
+        "point_tree": {"edges": point.edges, "root": point.root, "regret": point.regret},
+        **{name: getattr(intervals, name) for name in ("model", "order", "confidence", "rows")},
+        "notices": fit.notices,
+        "labels": labels,
+        "intervals": [
+            {"source": labels[i], "target": labels[j], "lower": low, "estimate": mid, "upper": up}
+            for i, j, low, mid, up in zip(*(column.tolist() for column in columns), strict=True)
+        ],
+    }

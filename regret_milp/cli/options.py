@@ -1,0 +1,125 @@
+"""Options that several commands share, and what they load."""
+
+from __future__ import annotations
+
+import argparse
+import dataclasses
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ..instance import Instance
+
+
+def add_instance_options(parser: argparse.ArgumentParser) -> None:
+    """For a command that reads an instance, with `instance_from`."""
+    group = parser.add_argument_group("reading the instance")
+    group.add_argument(
+        "--sense",
+        choices=["min", "max"],
+        help="whether light or heavy trees are good; required for a table",
+    )
+    group.add_argument("--root", metavar="R", help="the root; by default the file's, or else free")
+    group.add_argument("--undirected", action="store_true", help="edges have no direction")
+    _add_table_options(group)
+
+
+def instance_from(source: str, arguments: argparse.Namespace) -> Instance:
+    """From a file, or else from the catalogue."""
+    from ..files import read_instance
+    from ..files.labels import find_label
+
+    given = {"sense": arguments.sense, "root": arguments.root}
+    given["directed"] = False if arguments.undirected else None
+    if os.path.exists(source) or set(source) & set("./\\"):
+        return read_instance(source, sheet=arguments.sheet, decimal=arguments.decimal, **given)
+
+    from ..benchmark.catalogue import load_instance
+
+    try:
+        instance = load_instance(source)
+    except ValueError as error:
+        raise ValueError(f"{source}: no such file, and {error}") from None
+    given["root"] = find_label(instance.labels, arguments.root)
+    return dataclasses.replace(instance, **{k: v for k, v in given.items() if v is not None})
+
+
+def add_data_options(parser: argparse.ArgumentParser) -> None:
+    """For a command that reads a recording; `data_options` makes keywords of them."""
+    group = parser.add_argument_group("reading the data")
+    for flag, text in (("--columns", "use only these columns"), ("--drop", "leave these out")):
+        group.add_argument(flag, metavar="A,B", nargs="+", action="extend", help=text)
+    group.add_argument(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="whether the first row names the columns; by default the rows show it",
+    )
+    _add_table_options(group)
+
+
+def data_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords of `rm.read_recording`."""
+    names = ("columns", "drop", "header", "sheet", "decimal")
+    return {name: getattr(arguments, name) for name in names}
+
+
+def add_search_options(parser: argparse.ArgumentParser, time_limit: float | None) -> None:
+    """`search_options` makes keywords of these."""
+    group = parser.add_argument_group("the search")
+    group.add_argument(
+        "--method",
+        metavar="M",
+        default="branch-and-cut",
+        help="exact: branch-and-cut (the default), milp, milp-plain, benders, conde, enumerate; "
+        "heuristic: midpoint, pessimistic, sampling, local-search, tabu, annealing",
+    )
+    group.add_argument(
+        "--time-limit",
+        metavar="S",
+        type=float,
+        default=time_limit,
+        help=f"stop with the best tree after S seconds (default: {time_limit or 'run to a proof'})",
+    )
+    group.add_argument(
+        "--gap", metavar="G", type=float, default=1e-6, help="stop at this relative gap (1e-6)"
+    )
+    group.add_argument("--threads", metavar="N", type=int, help="by default, the machine's cores")
+    group.add_argument("--seed", metavar="K", type=int, default=0, help="for random choices (0)")
+
+
+def search_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords of `rm.solve`."""
+    names = ("method", "time_limit", "gap", "threads", "seed")
+    return {name: getattr(arguments, name) for name in names}
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object, and only that")
+
+
+def check_output(path: str | None, *, inputs: Iterable[str | os.PathLike[str]]) -> None:
+    """Before any long work: a file to be written needs its folder, and must not be an input."""
+    if path is None:
+        return
+    if not os.path.isdir(os.path.dirname(path) or "."):
+        raise ValueError(f"{path}: there is no folder {os.path.dirname(path)}")
+    if os.path.exists(path) and any(
+        os.path.exists(p) and os.path.samefile(p, path) for p in inputs
+    ):
+        raise ValueError(f"{path} is an input, and would be overwritten; choose another name")
+
+
+def _add_table_options(group: argparse._ArgumentGroup) -> None:
+    group.add_argument(
+        "--sheet",
+        "--variable",
+        metavar="NAME",
+        help="which sheet, or which array of a .mat or .npz",
+    )
+    group.add_argument(
+        "--decimal",
+        choices=[".", ","],
+        metavar="MARK",
+        help="'.' or ',', where 1,234 could be either",
+    )

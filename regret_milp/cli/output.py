@@ -1,0 +1,68 @@
+"""What commands print: notices and progress on standard error, results on standard output."""
+
+from __future__ import annotations
+
+import json
+import math
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ..solution import Progress, Solution
+
+
+def notice(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result, allow_nan=False, default=str))
+
+
+def solution_json(solution: Solution) -> dict[str, Any]:
+    return {
+        "status": str(solution.status),
+        "regret": solution.regret,
+        "lower_bound": solution.lower_bound,
+        "gap": solution.gap,
+        "root": solution.root,
+        "edges": solution.edges,
+        "method": solution.method,
+        "seconds": solution.seconds,
+    }
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """On a terminal, a line that each call rewrites and that is gone at the end; else nothing."""
+    shown = 0
+
+    def show(text: str) -> None:
+        nonlocal shown
+        if sys.stderr.isatty() and (text or shown):
+            text = text[: shutil.get_terminal_size().columns - 1]  # a wrapped line would pile up
+            print(f"\r{text:<{shown}}\r", end="", file=sys.stderr, flush=True)
+            shown = len(text)
+
+    try:
+        yield show
+    finally:
+        show("")
+
+
+@contextmanager
+def live_progress() -> Iterator[Callable[[Progress], None]]:
+    """A `progress` callback for `solve`."""
+    with status_line() as show:
+        yield lambda progress: show(progress_text(progress))
+
+
+def progress_text(progress: Progress) -> str:
+    best = "no tree yet" if math.isinf(progress.regret) else f"incumbent {progress.regret:.6g}"
+    return (
+        f"{progress.seconds:5.1f} s  {best}  bound {progress.lower_bound:.6g}  "
+        f"gap {progress.gap:.2%}  nodes {progress.nodes:,}"
+    )

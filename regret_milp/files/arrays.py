@@ -1,0 +1,114 @@
+"""Recordings in numpy's and MATLAB's own files."""
+
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .delimited import Table
+from .disk import FilePath, extension
+from .tables import choose_part
+
+ARRAY_FILES = (".npy", ".npz", ".mat")
+
+
+def read_arrays(path: FilePath, variable: str | None, *, spikes: bool) -> list[Table]:
+    """One table for each trial."""
+    with open(path, "rb") as file:
+        variables = _matlab_variables(file) if extension(path) == ".mat" else _numpy_variables(file)
+    usable = [name for name, value in variables.items() if _is_table(value)]
+    if variable is None and not usable and (columns := _equally_long_vectors(variables)):
+        return [Table(pd.DataFrame(columns))]
+    if len(variables) == 1 and variable is None:
+        usable = list(variables)
+    name = choose_part(usable, list(variables), variable, "variable")
+    value = variables[name]
+    if spikes and _is_cell_array(value) and all(np.ndim(train) < 2 for train in value.flat):
+        return [Table(_spike_table(value))]
+    trials = _trials(value)
+    if len(trials) == 1:
+        return [Table(pd.DataFrame(trials[0]))]
+    notice = f"Read {len(trials):,} trials, the first with {len(trials[0]):,} rows."
+    return [Table(pd.DataFrame(trial), notices=(notice,)) for trial in trials]
+
+
+def _numpy_variables(file: Any) -> dict[str, Any]:
+    try:
+        loaded = np.load(file, allow_pickle=False)
+        return {"array": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
+    except (ValueError, EOFError, zipfile.BadZipFile):
+        raise ValueError(
+            "not a whole numpy file of numbers or words; arrays of Python objects are not read, "
+            "since loading them can run code"
+        ) from None
+
+
+def _matlab_variables(file: Any) -> dict[str, Any]:
+    from scipy.io import loadmat
+    from scipy.io.matlab import MatReadError
+
+    try:
+        loaded = loadmat(file, simplify_cells=True)
+    except NotImplementedError:
+        raise ValueError("MATLAB's format 7.3 is not read; save the file with -v7") from None
+    except (MatReadError, ValueError, TypeError, IndexError, OSError) as error:
+        raise ValueError(f"not a MATLAB file that can be read ({error})") from None
+    return dict(_flattened(loaded))
+
+
+def _flattened(struct: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in struct.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        elif not name.startswith("__"):
+            yield prefix + name, value.toarray() if hasattr(value, "toarray") else value
+
+
+def _is_cell_array(value: Any) -> bool:
+    if not (isinstance(value, np.ndarray) and value.dtype == object):
+        return False
+    return all(np.asarray(cell).dtype.kind in "biuf" for cell in value.flat)
+
+
+def _is_table(value: Any) -> bool:
+    if not isinstance(value, np.ndarray) or value.dtype == object:
+        return _is_cell_array(value)
+    return bool(value.dtype.names) or (value.ndim > 1 and min(value.shape) > 1)
+
+
+def _equally_long_vectors(variables: dict[str, Any]) -> dict[str, Any]:
+    """`save data.mat x y z` makes each signal a variable."""
+    vectors = {
+        name: value.ravel()
+        for name, value in variables.items()
+        if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.size > 1
+    }
+    return vectors if len(vectors) > 1 and len({v.size for v in vectors.values()}) == 1 else {}
+
+
+def _spike_table(trains: np.ndarray) -> pd.DataFrame:
+    times = [np.ravel(train) for train in trains.flat]
+    units = np.repeat(
+        np.arange(len(times)) + 1, [len(train) for train in times]
+    )  # as MATLAB counts
+    return pd.DataFrame({"unit": units, "time": np.concatenate(times)})
+
+
+def _trials(value: Any) -> list[np.ndarray]:
+    if not _is_table(value) or (value.ndim > 3 and not _is_cell_array(value)):
+        raise ValueError(f"a column for each signal is needed, not the shape {np.shape(value)}")
+    if _is_cell_array(value):
+        if any(np.ndim(cell) != 2 for cell in value.flat):
+            raise ValueError("the cells are not tables; for spike times, give --bin-width")
+        return list(value.flat)
+    if (
+        value.ndim == 3
+        and value.shape[1] < 5 * value.shape[2]
+        and value.shape[1] < max(value.shape)
+    ):
+        raise ValueError(
+            f"the axes must be trial, time and signal, and {value.shape} looks otherwise"
+        )
+    return list(value) if value.ndim == 3 else [value]

@@ -1,0 +1,65 @@
+"""Text from and to the disk, and errors that name their file."""
+
+import gzip
+import os
+import shutil
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+FilePath = str | os.PathLike[str]
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+PARQUET = (".parquet", ".pq")
+
+
+class MissingFileError(FileNotFoundError, ValueError):
+    """Bad input like any other, and also what Python's own functions raise."""
+
+
+@contextmanager
+def naming(path: FilePath) -> Iterator[None]:
+    """Whatever goes wrong inside becomes one ValueError that starts with the file's name."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise MissingFileError(f"{path}: no such file or folder") from None
+    except UnicodeDecodeError as error:
+        row = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"{path}: row {row} is not UTF-8 text; save the file as UTF-8") from None
+    except (ValueError, OSError, EOFError, zlib.error) as error:
+        raise ValueError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def extension(path: FilePath) -> str:
+    """In lower case, and looking past a final `.gz`."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def read_text(path: FilePath) -> str:
+    with (gzip.open if _is_gzip(path) else open)(path, "rt", encoding="utf-8-sig") as file:
+        return file.read()
+
+
+def write_text(path: FilePath, text: str) -> None:
+    """Replace the file in one step, so that a failure leaves the old one as it was."""
+    content = gzip.compress(text.encode(), mtime=0) if _is_gzip(path) else text.encode()
+    if os.path.exists(path) and not os.path.isfile(path):
+        Path(path).write_bytes(content)  # a pipe or a device must not be replaced
+        return
+    target = Path(path).resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                target.open("ab").close()  # a rename alone would pass over write protection
+                shutil.copymode(target, draft)
+            file.write(content)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _is_gzip(path: FilePath) -> bool:
+    return os.fspath(path).lower().endswith(".gz")

@@ -1,0 +1,225 @@
+"""Where a table's names and data begin, under titles, notes and comments."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from .cells import is_missing, is_number, number
+from .records import COMMENT_MARK, SPACES, Record, split, usual_width
+
+_UNIT = re.compile(
+    r"|-|%|[(\[].*[)\]]|°.?|[kmµμunc]?(s|m|g|V|A|T|W|Hz|Pa|l|L|mol)(/\w+)?|sec|min|h|bpm|mmHg|dB"
+    r"|a\.?u\.?|deg ?[CF]?|units?|counts?|[$€£]|USD|EUR"
+)
+
+
+class Header(NamedTuple):
+    names: list[str] | None  # one for each column, and "" for a column with none
+    width: int
+    body: int  # the position of the first row of data among the records
+    notices: tuple[str, ...] = ()
+
+
+def find_header(head: Sequence[Record], separator: str, expected: bool | None) -> Header:
+    """`head` holds the first rows. `expected` is the user's word on whether there is a header."""
+    places = [place for place, record in enumerate(head) if not record.is_comment]
+    rows = [split(head[place].text, separator) for place in places]
+    shape = _Shape(rows)
+    named, body = shape.locate(expected)
+    if body == len(rows):
+        raise ValueError("the table has no rows of data")
+    if named is not None:
+        names, notices = shape.as_names(rows[named]), []
+        if all(is_number(name) for name in names[1:]):
+            notices.append(f"Took the numbers in row {head[places[named]].row} for column names.")
+        if body > 1:
+            notices.append(
+                f"Took the column names from row {head[places[named]].row}, "
+                f"and the data from row {head[places[body]].row} on."
+            )
+        return Header(names, shape.width, places[body], tuple(notices))
+
+    above = head[places[body] - 1] if places[body] else None
+    if above and expected is None:
+        if above.is_comment and (names := _commented_names(above.text, separator, shape)):
+            notice = f"Took the column names from the comment in row {above.row}."
+            return Header(names, shape.width, places[body], (notice,))
+        count = sum(map(bool, rows[body - 1])) if body else 0
+        if separator != SPACES and count > 1 and (2 * count >= shape.width or count > 2):
+            raise ValueError(
+                f"row {head[places[body - 1]].row} has {count} names, but the rows below have "
+                f"{shape.width} values; if it is a title, say --no-header"
+            )
+    notice = f"Found no column names, and took the data from row {head[places[body]].row} on."
+    return Header(None, shape.width, places[body], (notice,) if body else ())
+
+
+def find_known_header(
+    head: Sequence[Record], separator: str, role_of: Callable[[str], str | None]
+) -> Header:
+    """The header is the row with the most names that have a role, even inside a comment."""
+    rows = [
+        split(COMMENT_MARK.sub("", record.text, 1) if record.is_comment else record.text, separator)
+        for record in head
+    ]
+    named = max(
+        range(len(rows)),
+        key=lambda place: (
+            len({role_of(cell) for cell in rows[place]} - {None}),
+            not head[place].is_comment,
+        ),
+    )
+    body = named + 1
+    if body < len(rows) and all(_UNIT.fullmatch(cell) for cell in rows[body]):
+        body += 1
+    if body == len(rows):
+        raise ValueError("the table has no rows of data")
+    names, width = rows[named], usual_width(rows[body:])
+    if separator == SPACES and width == len(names) + 1 and head[named].text.startswith('"'):
+        names = ["", *names]  # R writes no name over its row names
+    while len(names) > width and not names[-1]:
+        names = names[:-1]
+    spare = 0 if any(any(row[len(names) :]) for row in rows[body:]) else width - len(names)
+    return Header(names + [""] * spare, len(names) + max(spare, 0), body)
+
+
+class _Shape:
+    """What the later rows show of each column, against which the first rows are judged."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        self.rows, self.width = rows, usual_width(rows)
+        regular = [row for row in rows if len(row) == self.width]
+        self.columns = list(zip(*regular[len(regular) // 2 :][-40:], strict=True))
+        self.used = [index for index, column in enumerate(self.columns) if any(column)]
+        self.numeric = [index for index in self.used if _holds_numbers(self.columns[index])]
+
+    def locate(self, expected: bool | None) -> tuple[int | None, int]:
+        """The row of names, if there is one, and the first row of data."""
+        rows = self.rows
+        if not self.numeric:
+            return self._locate_among_words(expected)
+        data = [place for place, row in enumerate(rows) if self._is_data(row)] or [len(rows)]
+        # A note such as "Rate,250,," passes for data, but does not fill its row.
+        first_full = next((place for place in data[:-1] if self._is_full(rows[place])), data[0])
+        worded = [place for place in range(first_full) if self._is_worded(rows[place])]
+        if worded and expected is not False:
+            named = max(worded, key=lambda place: (self._merit(rows[place]), place))
+            body = named + 1
+            while body in worded and self._is_units(rows[body]):
+                body += 1
+            return named, body
+        first = next((p for p in range(data[0]) if self._is_faulty_data(rows[p])), data[0])
+        if expected is None and first < len(rows):
+            expected = self._is_numbered_header(rows[first])
+        return (first, first + 1) if expected and first < len(rows) else (None, first)
+
+    def as_names(self, row: list[str]) -> list[str]:
+        if len(row) == self.width - 1 and self.used[-1] == self.width - 1:
+            return ["", *row]
+        return (row + [""] * self.width)[: self.width]
+
+    def fits(self, row: list[str]) -> bool:
+        """Whether the row has a cell for each column, or for all but a first one of row names."""
+        if len(row) == self.width - 1 and self._starts_with_row_names():
+            return True
+        return len(row) > self.used[-1] and (len(row) <= self.width or not any(row[self.width :]))
+
+    def _starts_with_row_names(self) -> bool:
+        first = self.columns[0]
+        if 0 not in self.numeric:
+            return len(set(first)) == len(first)
+        return all(cell.isdecimal() for cell in first) and _rises_by_one(list(map(int, first)))
+
+    def _locate_among_words(self, expected: bool | None) -> tuple[int | None, int]:
+        fitting = (p for p, row in enumerate(self.rows) if self.fits(row) and self._is_filled(row))
+        first = next(fitting, 0)
+        if expected is None:  # symbols come again, and names do not
+            later = {cell for row in self.rows[first + 1 :] for cell in row if cell}
+            expected = 2 * sum(cell in later for cell in self.rows[first]) < len(self.used)
+        return (first, first + 1) if expected else (None, first)
+
+    def _is_data(self, row: list[str]) -> bool:
+        if len(row) != self.width:
+            return False
+        cells = [row[index] for index in self.numeric if not is_missing(row[index])]
+        return bool(cells) and all(map(is_number, cells))
+
+    def _is_faulty_data(self, row: list[str]) -> bool:
+        """Rows such as "1.5,oops,2.5" must be reported, and not be passed over as a title."""
+        cells = [cell for cell in row if cell]
+        return 2 * sum(map(is_number, cells)) > len(cells) or all(map(is_missing, row))
+
+    def _is_full(self, row: list[str]) -> bool:
+        return all(row[index] for index in self.used)
+
+    def _is_filled(self, row: list[str]) -> bool:
+        filled = sum(map(bool, row))
+        return 2 * filled > len(self.used) or (not row[0] and filled == len(self.used) - 1)
+
+    def _is_worded(self, row: list[str]) -> bool:
+        if not (self.fits(row) and self._is_filled(row)):
+            return False
+        cells = [self.as_names(row)[index] for index in self.numeric]
+        words = sum(not is_number(cell) and not is_missing(cell) for cell in cells)
+        numbers = [cell for cell in cells if is_number(cell)]
+        whole = all(cell.isdecimal() for cell in numbers)
+        return words > len(numbers) or (words > 0 and words == len(numbers) and whole)
+
+    def _is_units(self, row: list[str]) -> bool:
+        cells = [self.as_names(row)[index] for index in self.numeric]
+        repeats = len(set(cells)) < len(cells)
+        return repeats or 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells)
+
+    def _merit(self, row: list[str]) -> tuple[bool, bool]:
+        """Of several worded rows, the names are those that are no units and have no holes."""
+        names = self.as_names(row)
+        return not self._is_units(row), all(names[index] for index in self.used[1:])
+
+    def _is_numbered_header(self, row: list[str]) -> bool:
+        """Whether a row such as 0,1,2,3 or time,101,205 names the columns."""
+        if len(row) != self.width and not self.fits(row):
+            return False
+        row = self.as_names(row)
+        numbered = [index for index in self.numeric if is_number(row[index])]
+        if len(numbered) < 2 or not all(row[index].isdecimal() for index in numbered):
+            return False
+        names = [int(row[index]) for index in numbered]
+        if len(set(names)) < len(names):
+            return False
+        strange = [self._is_strange(int(row[index]), index) for index in numbered]
+        over_dates = 0 not in self.numeric and _has_digit(self.columns[0][0]) > _has_digit(row[0])
+        worded_first = 0 in self.numeric and not is_number(row[0])
+        if _rises_by_one(names) and names[0] <= 1:
+            return len(names) > 4 or any(strange) or over_dates or worded_first
+        return over_dates or (all(strange) and (worded_first or len(names) > 2))
+
+    def _is_strange(self, value: int, index: int) -> bool:
+        """Whether a whole number is unlike the rest of its column."""
+        cells = [cell for cell in self.columns[index] if is_number(cell)]
+        if 10 * sum(cell.lstrip("-").isdecimal() for cell in cells) < len(cells):
+            return True
+        seen = {number(row[index], ".") for row in self.rows[1:] if len(row) == self.width}
+        return len(seen) < len(self.rows) / 5 and value not in seen
+
+
+def _holds_numbers(column: Sequence[str]) -> bool:
+    present = [cell for cell in column if not is_missing(cell)]
+    return 2 * sum(map(is_number, present)) > len(present)
+
+
+def _rises_by_one(values: list[int]) -> bool:
+    return values == list(range(values[0], values[0] + len(values)))
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
+def _commented_names(comment: str, separator: str, shape: _Shape) -> list[str] | None:
+    """numpy's `savetxt` and gnuplot write the names as the last comment."""
+    line = COMMENT_MARK.sub("", comment, 1)
+    names = split(line, separator)
+    is_prose = ", " in line and any(" " in name for name in names)
+    if len(names) != shape.width or len(set(names)) < len(names) or is_prose:
+        return None
+    return None if any(is_number(name) or name.endswith((":", ".")) for name in names) else names

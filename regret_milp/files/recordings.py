@@ -1,0 +1,128 @@
+"""Recordings from files: one table, or several trials."""
+
+import os
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from .arrays import ARRAY_FILES, read_arrays
+from .delimited import Reading, Table
+from .disk import FilePath, extension, naming
+from .selection import Names, select, select_spikes
+from .tables import read_table
+
+ROW_NAMES = "Unnamed: 0"  # what pandas and R write first, under no name
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Data as the estimators take it, and the files that it came from, if any."""
+
+    data: Any
+    trial: Hashable | None = None  # the column that marks trials
+    sources: Sequence[tuple[str, Table]] = ()
+
+    @property
+    def notices(self) -> list[str]:
+        notices = (
+            f"{path}: {notice}" if len(self._paths) > 1 else notice
+            for path, table in self.sources
+            for notice in table.notices
+        )
+        return list(dict.fromkeys(notices))
+
+    @contextmanager
+    def placing_errors(self) -> Iterator[None]:
+        """The estimators count rows of data through all trials; people count a file's own."""
+        try:
+            yield
+        except ValueError as error:
+            if not self.sources:
+                raise
+            raise ValueError(self._placed(str(error))) from None
+
+    @property
+    def _paths(self) -> list[str]:
+        return list(dict.fromkeys(path for path, _ in self.sources))
+
+    def _placed(self, message: str) -> str:
+        for match in list(re.finditer(r"\bin row (\d+)", message))[-1:]:
+            position = int(match[1]) - 1
+            for path, table in self.sources:
+                if position < len(table.frame):
+                    before, after = message[: match.start(1)], message[match.end(1) :]
+                    return f"{path}: {before}{table.row_number(position)}{after}"
+                position -= len(table.frame)
+        first, *others = self._paths
+        return f"{first}{f' and {len(others)} more' if others else ''}: {message}"
+
+
+def read_recording(
+    path: FilePath,
+    *,
+    columns: Names = None,
+    drop: Names = None,
+    header: bool | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+) -> pd.DataFrame | list[pd.DataFrame]:
+    """A text table, workbook, Parquet, .npy, .npz or .mat file, as `fit` reads it.
+
+    Gives a list where the file holds several trials. `header` says whether the first row names the
+    columns, `sheet` picks a sheet or a variable, and `decimal` ("." or ",") settles numbers such
+    as 1,234; the file usually shows all three.
+    """
+    options: dict[str, Any] = {"header": header, "sheet": sheet, "decimal": decimal}
+    return load_recording(os.fspath(path), columns=columns, drop=drop, **options).data
+
+
+def load_recording(
+    data: Any,
+    *,
+    columns: Names = None,
+    drop: Names = None,
+    trial: Hashable | None = None,
+    spikes: bool = False,
+    **reading: Any,
+) -> Recording:
+    """`data` is a path, a list of paths, or data in memory. `reading` makes a `Reading`."""
+    paths = list(data) if isinstance(data, list | tuple) and data else [data]
+    sources = []
+    if all(isinstance(path, str | os.PathLike) for path in paths):
+        sources = _read_files(paths, Reading(**reading), spikes)
+        data = [table.frame for _, table in sources] if sources[1:] else sources[0][1].frame
+    with Recording(data, trial, sources).placing_errors():
+        return Recording(
+            *(select_spikes if spikes else select)(data, columns, drop, trial), sources
+        )
+
+
+def _read_files(paths: list[FilePath], reading: Reading, spikes: bool) -> list[tuple[str, Table]]:
+    sources = []
+    seen: set[Path] = set()
+    for path in paths:
+        with naming(path):
+            if Path(path).resolve() in seen:
+                raise ValueError("given twice, which would make the intervals too narrow")
+            seen.add(Path(path).resolve())
+            if extension(path) == ".json":
+                raise ValueError("a recording is a table; for an instance, use regret-milp solve")
+            if extension(path) in ARRAY_FILES:
+                tables = read_arrays(path, reading.sheet, spikes=spikes)
+            else:
+                tables = [_without_row_names(read_table(path, reading))]
+        sources += [(os.fspath(path), table) for table in tables]
+    return sources
+
+
+def _without_row_names(table: Table) -> Table:
+    frame = table.frame
+    if frame.shape[1] < 3 or frame.columns[0] != ROW_NAMES or not frame.iloc[:, 0].is_unique:
+        return table
+    notice = "Left out the first column, which has no name and labels the rows."
+    return replace(table, frame=frame.iloc[:, 1:], notices=(*table.notices, notice))

@@ -1,0 +1,184 @@
+"""From data to a tree: the bridge between `estimators` and the solver."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .bridge import import_estimators
+from .files.labels import find_label
+from .files.recordings import load_recording
+from .files.selection import Names
+from .instance import Instance
+from .methods import new_run, solve
+from .regret import max_regret
+from .solution import Progress, Solution, Status
+
+if TYPE_CHECKING:
+    from estimators import Intervals
+
+FIT_SECONDS = 60.0
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The intervals, the robust tree, and the tree that the point estimates alone would give.
+
+    For independent rows that one is the maximum-likelihood Chow-Liu tree. Weights and regrets are
+    in nats.
+    """
+
+    intervals: Intervals = field(repr=False)
+    solution: Solution
+    point_solution: Solution = field(repr=False)
+
+    @property
+    def instance(self) -> Instance:
+        return self.solution.instance
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return self.intervals.notices
+
+    @cached_property
+    def estimates(self) -> NDArray[np.float64]:
+        """One for each of the instance's arcs."""
+        return self.intervals.estimate[self.instance.source, self.instance.target]
+
+    @property
+    def weight(self) -> float:
+        """The estimated information along the robust tree."""
+        return float(self.estimates[list(self.solution.arcs)].sum())
+
+    @property
+    def regret_share(self) -> float | None:
+        """The worst-case regret over `weight`, unless that is 0."""
+        return self.solution.regret / self.weight if self.weight > 0 else None
+
+    def __str__(self) -> str:
+        from .report.fits import fit_text
+
+        return "\n\n".join(filter(None, ["\n".join(self.notices), fit_text(self)]))
+
+
+def fit(
+    data: Any,
+    *,
+    root: Hashable | None = None,
+    method: str = "branch-and-cut",
+    time_limit: float | None = FIT_SECONDS,
+    gap: float = 1e-6,
+    threads: int | None = None,
+    seed: int = 0,
+    progress: Callable[[Progress], object] | None = None,
+    **options: Any,
+) -> Fit:
+    """The minimax-regret tree of who drives whom, or with `iid=True` of what depends on what.
+
+    `data` is a DataFrame, an (n, m) array or a file, whose rows are time; or a list of those, one
+    for each trial. The tree chooses its own root unless `root` is given. The search takes the
+    keywords of `solve`, and stops after a minute by default. `options` are:
+
+    - `iid=True`, where the rows are independent samples;
+    - `columns` and `drop`, and for a file `header`, `sheet` and `decimal`, as in `read_recording`;
+    - the keywords of `estimators.directed_information` (`order`, `model`, `confidence`, ...), or
+      of `estimators.mutual_information`.
+
+    >>> x, y, z = np.random.default_rng(0).normal(size=(3, 2000))
+    >>> y[1:] += x[:-1]
+    >>> z[1:] += y[:-1]
+    >>> fit({"x": x, "y": y, "z": z}, order=1).solution.edges
+    [('x', 'y'), ('y', 'z')]
+    """
+    search: dict[str, Any] = {
+        "time_limit": time_limit,
+        "gap": gap,
+        "threads": threads,
+        "seed": seed,
+    }
+    new_run(**search)  # a slip here should not cost the wait for the intervals
+    intervals = estimate_intervals(data, seed=seed, **options)
+    instance = interval_instance(intervals, root)
+    return beside_point_tree(intervals, solve(instance, method, progress=progress, **search))
+
+
+def estimate_intervals(
+    data: Any,
+    *,
+    iid: bool = False,
+    seed: int = 0,
+    columns: Names = None,
+    drop: Names = None,
+    header: bool | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    trial: Hashable | None = None,
+    **options: Any,
+) -> Intervals:
+    """The estimators' intervals, with the reader's notices before their own."""
+    estimators = import_estimators()
+    estimator = estimators.mutual_information if iid else estimators.directed_information
+    if iid:
+        given = options | {"trial": trial}
+        for name in _keywords(estimators.directed_information) - _keywords(estimator):
+            options.pop(name, None)
+            if given.get(name) is not None and given[name] is not False:
+                raise ValueError(f"{name} is for rows in time, and does not go with iid")
+    recording = load_recording(
+        data,
+        columns=columns,
+        drop=drop,
+        trial=trial,
+        spikes=options.get("bin_width") is not None,
+        header=header,
+        sheet=sheet,
+        decimal=decimal,
+    )
+    if recording.trial is not None:
+        options["trial"] = recording.trial
+    interval = estimators.INTERVALS.get(options.get("interval"))
+    if interval and "seed" in _keywords(interval):
+        options["seed"] = seed
+    with recording.placing_errors():
+        intervals = estimator(recording.data, **options)
+    return replace(intervals, notices=(*recording.notices, *intervals.notices))
+
+
+def interval_instance(intervals: Intervals, root: Hashable | None = None) -> Instance:
+    return Instance.from_matrices(
+        intervals.lower,
+        intervals.upper,
+        sense="max",
+        directed=intervals.order > 0,
+        root=find_label(intervals.labels, root),
+        labels=intervals.labels,
+    )
+
+
+def beside_point_tree(intervals: Intervals, robust: Solution) -> Fit:
+    instance = robust.instance
+    # The likelihood of a tree is the sum of the plug-in informations, bias and all.
+    matrix = intervals.estimate if instance.directed else intervals.plugin
+    weights = matrix[instance.source, instance.target]
+    heaviest = solve(replace(instance, lower=weights, upper=weights), "midpoint")
+    point = replace(robust, method="point-estimates", seconds=heaviest.seconds, nodes=0, trace=())
+    # Where both are heaviest, as among estimates of 0, a difference would mean nothing.
+    if weights[list(heaviest.arcs)].sum() > weights[list(robust.arcs)].sum() * (1 + 1e-12):
+        regret = max_regret(instance, heaviest.edges).regret
+        point = replace(point, arcs=heaviest.arcs, regret=regret, status=Status.FEASIBLE)
+        point = replace(point, lower_bound=min(point.lower_bound, regret))
+    if point.regret < robust.regret and robust.status is not Status.FEASIBLE:  # stopped early
+        robust = replace(
+            robust, arcs=point.arcs, regret=point.regret, lower_bound=point.lower_bound
+        )
+    return Fit(intervals, robust, point)
+
+
+def _keywords(function: Callable[..., Any]) -> set[str]:
+    return set(inspect.signature(function).parameters)
