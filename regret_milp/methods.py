@@ -34,6 +34,10 @@ class Method(NamedTuple):
 
 METHODS = {
     "branch-and-cut": Method("exact.branch_and_cut", "branch_and_cut", True, takes_rules=True),
+    "milp": Method("exact.milp", "milp", True, takes_rules=True),
+    "milp-plain": Method("exact.milp", "milp_plain", True, takes_rules=True),
+    "benders": Method("exact.benders", "benders", True, takes_rules=True),
+    "conde": Method("exact.conde", "conde", True, takes_rules=True),
     "enumerate": Method("exact.enumeration", "enumerate_trees", True, takes_rules=True),
     "midpoint": Method("heuristics.scenarios", "midpoint", False),
     "local-search": Method("heuristics.local_search", "local_search", False),

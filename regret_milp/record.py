@@ -3,7 +3,8 @@
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from .compiling import Ints
@@ -24,6 +25,7 @@ class Run:
     interrupted: bool = False
     nodes: int = 0
     started: float = field(default_factory=time.perf_counter)
+    thread: int = field(default_factory=threading.get_ident)  # the only one that reports
 
     @property
     def seconds(self) -> float:
@@ -33,9 +35,18 @@ class Run:
     def seconds_left(self) -> float:
         return max(self.time_limit - self.seconds, 0.0)
 
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """A slow import uses up the time limit, but is no part of a method's own `seconds`."""
+        before = self.seconds
+        yield
+        spent = self.seconds - before
+        self.started, self.time_limit = self.started + spent, self.time_limit - spent
+
     def must_stop(self) -> bool:
         """Methods ask several times a second, which also keeps the progress line alive."""
-        self.heartbeat()
+        if threading.get_ident() == self.thread:
+            self.heartbeat()
         return self.interrupted or self.seconds >= self.time_limit
 
 

@@ -1,11 +1,15 @@
 """Side constraints on the chosen tree, as arrays over a graph's arcs. They never bind the rival."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from .compiling import Floats, Ints, Mask
+
+if TYPE_CHECKING:
+    from .model.extension import Extension
 
 ROW_TOLERANCE = 1e-9
 
@@ -18,6 +22,12 @@ class LinearRows(NamedTuple):
     row: Ints
     arc: Ints
     value: Floats
+
+    @classmethod
+    def one(cls, lower: float, upper: float, arcs: Ints) -> "LinearRows":
+        """A limit on how many of these arcs a tree uses."""
+        entries = np.zeros(len(arcs), np.int64), arcs, np.ones(len(arcs))
+        return cls(np.array([lower], float), np.array([upper], float), *entries)
 
     def renumbered(self, origin: Ints) -> "LinearRows":
         """For a graph whose arc `a` is arc `origin[a]` here. Arcs that it lacks count as unused."""
@@ -37,11 +47,18 @@ class LinearRows(NamedTuple):
 NO_ROWS = LinearRows(np.zeros(0), np.zeros(0), np.zeros(0, int), np.zeros(0, int), np.zeros(0))
 
 
+def stacked(parts: Sequence[LinearRows]) -> LinearRows:
+    before = np.cumsum([0, *(len(part.lower) for part in parts)])
+    moved = [part._replace(row=part.row + before[index]) for index, part in enumerate(parts)]
+    return LinearRows(*map(np.concatenate, zip(NO_ROWS, *moved, strict=True)))
+
+
 @dataclass(frozen=True)
 class Rules:
     allowed: Mask
     required: Mask
     rows: LinearRows = NO_ROWS
+    extension: "Extension | None" = None  # constraints that bring variables of their own
 
     @classmethod
     def none(cls, arcs: int) -> "Rules":
@@ -67,16 +84,21 @@ class Rules:
 
     @property
     def binding(self) -> bool:
-        return bool(len(self.rows.lower) or self.required.any() or not self.allowed.all())
+        masked = self.required.any() or not self.allowed.all()
+        return bool(masked or len(self.rows.lower) or self.extension)
 
     def admit(self, tree: Ints) -> bool:
         if not self.allowed[tree].all() or self.required[tree].sum() < self.required.sum():
             return False
-        if not len(self.rows.lower):
+        if not (len(self.rows.lower) or self.extension):
             return True
         chosen = np.zeros(len(self.allowed), np.bool_)
         chosen[tree] = True
-        return self.rows.hold(chosen)
+        return self.rows.hold(chosen) and (
+            not self.extension or self.extension.completion(chosen) is not None
+        )
 
     def renumbered(self, origin: Ints) -> "Rules":
-        return Rules(self.allowed[origin], self.required[origin], self.rows.renumbered(origin))
+        extension = self.extension.renumbered(origin) if self.extension else None
+        rows = self.rows.renumbered(origin)
+        return Rules(self.allowed[origin], self.required[origin], rows, extension)

@@ -4,11 +4,12 @@ Given a tree of regret R, the scaled problem has the same regrets (times a facto
 of regret at most R, and no other tree of regret below R.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..compiling import Floats, Mask, kernel
 from ..record import Record
-from ..rules import Rules
 from ..trees.edmonds import Contraction, contract
 from ..trees.graph import ROOT, CostGraph, cost_graph
 from ..trees.worst_case import cheapest_tree
@@ -47,7 +48,7 @@ def scaled(record: Record) -> Record:
     columns = (graph.tail, graph.head, lower * factor, (lower + width) * factor, arcs)
     small = cost_graph(graph.nodes, *(column[keep] for column in columns), **options)
 
-    rules = Rules(allowed, required, record.rules.rows).renumbered(small.origin)
+    rules = replace(record.rules, allowed=allowed, required=required).renumbered(small.origin)
     child = Record(small, record.run, rules)
     child.offer(np.flatnonzero(chosen[small.origin]))
     child.prove(record.bound * factor)

@@ -1,0 +1,71 @@
+"""Branch and bound on including or excluding arcs, after Quinn et al.'s account of Conde's method.
+
+No tree of a branch raises an excluded arc, so its rival pays at most the cheapest tree's cost with
+those arcs at their lower cost and all others at their upper. The tree itself pays at least the
+branch's least upper cost. The difference is the bound.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiling import Ints, Mask
+from ..record import Record
+from ..trees.graph import CostGraph
+from ..trees.worst_case import cheapest_tree, cheapest_tree_at_any_cost
+
+
+class _Branch(NamedTuple):
+    bound: float
+    included: Ints
+    excluded: Ints
+
+
+def conde(record: Record) -> None:
+    rules = record.rules
+    waiting = [_Branch(record.bound, np.flatnonzero(rules.required), np.zeros(0, np.int64))]
+    least_pruned = math.inf
+    while waiting and not record.finished():
+        branch = waiting.pop()
+        record.run.nodes += 1
+        bound, children = _expand(record, branch)
+        if record.run.must_stop():
+            return
+        if bound < record.regret * (1 - record.run.gap):
+            waiting += children
+        else:
+            least_pruned = min(least_pruned, bound)
+        # Bounds only rise down the stack, so its first is the least.
+        record.prove(min(least_pruned, waiting[0].bound if waiting else math.inf))
+
+
+def _expand(record: Record, branch: _Branch) -> tuple[float, list[_Branch]]:
+    graph = record.graph
+    included = graph.mask(branch.included)
+    excluded = graph.mask(branch.excluded) | ~record.rules.allowed
+    if graph.directed:
+        excluded |= np.isin(graph.head, graph.head[branch.included]) & ~included
+    tree = _least_upper_tree(graph, included, excluded)
+    if len(tree) < graph.nodes - 1 or included[tree].sum() < len(branch.included):
+        return math.inf, []
+    record.offer(tree)
+
+    cost = np.where(excluded, graph.lower, graph.upper)
+    rival = cheapest_tree(graph, cost)
+    bound = max(branch.bound, math.fsum([*graph.upper[tree].tolist(), *(-cost[rival]).tolist()]))
+    free = tree[~included[tree]]
+    if not len(free):
+        return bound, []
+    arc = free[np.argmax(graph.upper[free] - graph.lower[free])]
+    return bound, [
+        _Branch(bound, branch.included, np.append(branch.excluded, arc)),
+        _Branch(bound, np.append(branch.included, arc), branch.excluded),
+    ]
+
+
+def _least_upper_tree(graph: CostGraph, included: Mask, excluded: Mask) -> Ints:
+    if graph.directed:
+        return cheapest_tree(graph, np.where(excluded, np.inf, graph.upper))
+    cost = np.where(excluded, np.inf, np.where(included, -np.inf, graph.upper))
+    return cheapest_tree_at_any_cost(graph, cost)

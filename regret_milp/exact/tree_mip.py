@@ -1,0 +1,121 @@
+"""What the methods that hand a whole program to HiGHS share: its tree part, and its scale."""
+
+import contextlib
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ..compiling import Floats, Ints
+from ..record import Record
+from ..reductions.scaling import SCALED_REGRET, scaled
+from ..rules import LinearRows, stacked
+from ..trees.graph import CostGraph
+from ..trees.worst_case import cheapest_tree, cheapest_tree_at_any_cost
+from .highs import Stopped
+from .mip import MipSolver
+
+# Under side constraints the first tree may be far worse than the best, and so give a poor scale.
+_RESCALE_BELOW = SCALED_REGRET / 10
+_LEAST_TRUSTED_BOUND = SCALED_REGRET / 100
+
+
+class _PoorScale(Exception):
+    pass
+
+
+class TreeMip:
+    """Minimise `upper @ x - rival_cost` over the trees `x` that a record's rules allow.
+
+    The arcs are the first columns, and `rival_cost` is the next. It is bounded by the dual of the
+    cheapest tree in the subgraph `rivals`, if given, and by the rows that the caller adds.
+    """
+
+    def __init__(self, record: Record, rivals: CostGraph | None = None) -> None:
+        with record.run.loading():
+            from ..model.compiled import CompiledModel
+        self.record, graph, rules = record, record.graph, record.rules
+        self._model = CompiledModel(graph, rules.allowed, rivals, self._check)
+        self.program = self._model.program
+        self.program.lower[: graph.arcs] = rules.required
+        self.program.upper[: graph.arcs] = rules.allowed
+        self.add_rows(rules.rows)
+        if rules.extension:
+            self.program = rules.extension.added_to(self.program)
+        self.cost = np.zeros(len(self.program.lower))
+        self.cost[: graph.arcs + 1] = np.append(graph.upper, -1.0)
+
+    def add_rows(self, rows: LinearRows) -> None:
+        self.program = self.program._replace(rows=stacked([self.program.rows, rows]))
+
+    def start(self) -> Floats:
+        """Every column's value at the record's tree, since HiGHS may drop a partial start."""
+        record, tree = self.record, self.record.tree
+        assert tree is not None
+        point = self._model.point(tree)
+        if extension := record.rules.extension:
+            own = extension.completion(record.graph.mask(tree))
+            assert own is not None
+            point = np.append(point, own)
+        return point
+
+    def solve(self, solver: MipSolver) -> Ints | None:
+        """Pass trees and bounds on to the record. Returns the program's best tree, if any."""
+        record, tree = self.record, None
+        for report in solver.minimise(self.program, self.cost, self.start()):
+            if report.values is not None:
+                tree = self.tree_at(report.values)
+                record.offer(tree)
+            if record.regret < _RESCALE_BELOW:
+                raise _PoorScale
+            if report.bound > _LEAST_TRUSTED_BOUND:
+                record.prove(report.bound)
+        return tree
+
+    def tree_at(self, values: Floats) -> Ints:
+        graph = self.record.graph
+        return cheapest_tree_at_any_cost(graph, -values[: graph.arcs])
+
+    def exclude(self, tree: Ints) -> None:
+        """For a tree that the record has seen, and that HiGHS misjudges within its tolerances."""
+        self.add_rows(LinearRows.one(-math.inf, len(tree) - 1, tree))
+
+    def _check(self) -> None:
+        if self.record.run.must_stop():
+            raise Stopped
+
+
+def solve_scaled(record: Record, search: Callable[[Record, MipSolver], None]) -> None:
+    """`search` closes a scaled record. It runs again whenever a tree calls for a finer scale."""
+    with contextlib.suppress(Stopped):
+        if record.tree is None:
+            _find_first_tree(record)
+        while not record.finished():
+            child = scaled(record)
+            with contextlib.suppress(_PoorScale), MipSolver(record.run) as solver:
+                search(child, solver)
+            if child.closed and child.regret >= _RESCALE_BELOW:
+                record.prove(record.regret * min(child.bound / child.regret, 1.0))
+
+
+def _find_first_tree(record: Record) -> None:
+    """Any tree that the rules allow, or the proof that there is none."""
+    graph, rules = record.graph, record.rules
+    tree = cheapest_tree(graph, np.where(rules.allowed, graph.upper, np.inf))
+    if len(tree) < graph.nodes - 1:
+        record.prove(math.inf)
+    elif not record.offer(tree):
+        trees = TreeMip(record)
+        # Ranks favour good arcs, whatever their units.
+        cost = np.zeros_like(trees.cost)
+        cost[np.argsort(graph.upper)] = np.arange(graph.arcs)
+        while not record.closed:
+            trees.exclude(tree)
+            with MipSolver(record.run) as solver:
+                for report in solver.minimise(trees.program, cost):
+                    if report.values is not None:
+                        tree = trees.tree_at(report.values)
+                        if record.offer(tree):
+                            return
+                    elif report.final:
+                        record.prove(math.inf)

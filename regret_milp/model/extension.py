@@ -1,0 +1,49 @@
+"""Side constraints that bring variables of their own."""
+
+import contextlib
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..compiling import Floats, Ints, Mask
+from ..exact.highs import Stopped
+from ..exact.mip import MipSolver, Program
+from ..record import Run
+from ..rules import LinearRows, stacked
+
+
+@dataclass(frozen=True)
+class Extension:
+    """A tree is allowed if some values of the columns of `own` satisfy its rows.
+
+    `on_arcs` holds the same rows' terms in the tree's arcs.
+    """
+
+    own: Program
+    on_arcs: LinearRows
+    run: Run
+    known: dict[bytes, Floats | None] = field(default_factory=dict)
+
+    def renumbered(self, origin: Ints) -> "Extension":
+        return replace(self, on_arcs=self.on_arcs.renumbered(origin))
+
+    def completion(self, chosen: Mask) -> Floats | None:
+        """Values that go with this tree. None if there are none, or if the run must stop."""
+        terms, rows = self.on_arcs, self.own.rows
+        given = np.bincount(terms.row, terms.value * chosen[terms.arc], len(rows.lower))
+        key = given.tobytes()
+        if key not in self.known:
+            rest = rows._replace(lower=rows.lower - given, upper=rows.upper - given)
+            with contextlib.suppress(Stopped), MipSolver(self.run) as solver:
+                no_cost = np.zeros(len(self.own.lower))
+                *_, last = solver.minimise(self.own._replace(rows=rest), no_cost)
+                self.known[key] = last.values
+        return self.known.get(key)
+
+    def added_to(self, program: Program) -> Program:
+        """For a program whose first columns are the arcs. The new columns come last."""
+        own = self.own.rows._replace(arc=self.own.rows.arc + len(program.lower))
+        entries = map(np.append, own[2:], self.on_arcs[2:])
+        rows = stacked([program.rows, LinearRows(own.lower, own.upper, *entries)])
+        lower, upper, integer = map(np.append, program[:3], self.own[:3])
+        return Program(lower, upper, integer, rows)

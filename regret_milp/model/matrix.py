@@ -1,0 +1,72 @@
+"""From Pyomo's variables and constraints to the arrays that HiGHS takes."""
+
+import math
+from array import array
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from pyomo.repn import generate_standard_repn
+
+from ..compiling import Floats
+from ..exact.mip import Program
+from ..rules import LinearRows
+from .blocks import Check, paced, unchecked
+
+
+class Columns:
+    """Numbers the variables: first the given ones, then others as constraints bring them up."""
+
+    def __init__(self, variables: Iterable[Any]) -> None:
+        self.variables = list(variables)
+        self._number = {id(variable): column for column, variable in enumerate(self.variables)}
+
+    def number(self, variable: Any) -> int:
+        column = self._number.setdefault(id(variable), len(self.variables))
+        if column == len(self.variables):
+            self.variables.append(variable)
+        return column
+
+    def point(self, values: Iterable[tuple[Any, float]]) -> Floats:
+        point = np.zeros(len(self.variables))
+        for variable, value in values:
+            point[self._number[id(variable)]] = value
+        return point
+
+    def compile(self, constraints: Iterable[Any], check: Check = unchecked) -> Program:
+        # Pyomo's own compiler takes only whole models, and cannot be stopped part of the way.
+        bounds, sizes, columns, values = array("d"), array("q"), array("q"), array("d")
+        for constraint in paced(constraints, check):
+            body = generate_standard_repn(constraint.body, quadratic=False)
+            if not body.is_linear():
+                raise ValueError(f"the constraint {constraint.name} is not linear")
+            lower, upper = _range(constraint)
+            bounds.extend((lower - body.constant, upper - body.constant))
+            sizes.append(len(body.linear_vars))
+            columns.extend(map(self.number, body.linear_vars))
+            values.extend(body.linear_coefs)
+        row = np.repeat(np.arange(len(sizes)), sizes)
+        sides = np.array(bounds[::2]), np.array(bounds[1::2])
+        rows = LinearRows(*sides, row, np.array(columns), np.array(values))
+        domains = array("d")
+        for variable in paced(self.variables, check):
+            domains.extend(_domain(variable))
+        least, most, integer = np.array(domains).reshape(-1, 3).T.copy()
+        return Program(least, most, integer > 0, rows)
+
+
+def _range(component: Any) -> tuple[float, float]:
+    lower, upper = component.lb, component.ub
+    return -math.inf if lower is None else lower, math.inf if upper is None else upper
+
+
+def _domain(variable: Any) -> tuple[float, float, bool]:
+    lower, upper = _range(variable)
+    if variable.fixed:
+        if variable.value is None:
+            raise ValueError(f"the variable {variable.name} is fixed, but has no value")
+        lower, upper = max(lower, variable.value), min(upper, variable.value)
+    integer = variable.is_integer()
+    if not (integer or variable.is_continuous()):
+        raise ValueError(f"the variable {variable.name} is neither continuous nor an integer")
+    return lower, upper, integer
