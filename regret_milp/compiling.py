@@ -18,6 +18,7 @@ Ints = np.ndarray[tuple[Any, ...], np.dtype[np.int64]]
 Floats = np.ndarray[tuple[Any, ...], np.dtype[np.float64]]
 Mask = np.ndarray[tuple[Any, ...], np.dtype[np.bool_]]
 IntTable = np.ndarray[tuple[int, int], np.dtype[np.int64]]
+MaskTable = np.ndarray[tuple[int, int], np.dtype[np.bool_]]
 FloatTable = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 
 _NUMBA_TYPES: dict[Any, Any] = {
@@ -28,10 +29,12 @@ _NUMBA_TYPES: dict[Any, Any] = {
     Floats: types.float64[::1],
     Mask: types.boolean[::1],
     IntTable: types.int64[:, ::1],
+    MaskTable: types.boolean[:, ::1],
     FloatTable: types.float64[:, ::1],
 }
 # Importing these defines every kernel of the default method.
 _KERNEL_MODULES = (
+    "exact.branch_and_cut",
     "heuristics.local_search",
     "reductions.decomposition",
     "reductions.scaling",

@@ -1,11 +1,13 @@
 """The one place that calls HiGHS: checked calls, arrays in and out, and solves that can stop."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import highspy
 import numpy as np
 
-from ..compiling import Floats, Ints
+from ..compiling import Floats, Ints, Mask
 from ..record import Run
 
 _Status = highspy.HighsModelStatus
@@ -72,11 +74,24 @@ class LinearProgram:
         checked(self.highs.changeColsBounds(len(columns), columns.astype(np.int32), lower, upper))
         self.primal_feasible = False
 
-    def basic(self) -> tuple[Ints, Ints]:
+    def set_row_floors(self, rows: Ints, lower: Floats) -> None:
+        for row, floor in zip(rows.tolist(), lower.tolist(), strict=True):
+            checked(self.highs.changeRowBounds(row, floor, np.inf))
+            self.primal_feasible = False
+
+    def basic(self) -> tuple[Mask, Mask]:
         """The basic columns and rows. Deleting a basic row or a nonbasic column keeps the basis."""
         status, variables = self.highs.getBasicVariables()
         checked(status)
-        return variables[variables >= 0], -1 - variables[variables < 0]
+        basic = np.zeros(self.highs.getNumCol() + len(variables), np.bool_)
+        basic[variables] = True  # row r is given as -1 - r
+        return basic[: -len(variables)], basic[: -len(variables) - 1 : -1]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "LinearProgram":
+        twin = LinearProgram(self.run)
+        checked(twin.highs.passModel(self.highs.getLp()))
+        checked(twin.highs.setBasis(self.highs.getBasis()))
+        return twin
 
     def solve(self) -> bool:
         """Whether the program is feasible."""
@@ -95,20 +110,20 @@ class LinearProgram:
             self.column_duals = np.array(solution.col_dual)
         return self.primal_feasible
 
-    def probe(self, columns: Ints, pivots: int) -> Floats:
-        """Estimates of the value with each of these 0-1 columns at 0 and at 1."""
-        highs, values = self.highs, np.empty((len(columns), 2))
-        basis = highs.getBasis()
+    @contextmanager
+    def trials(self, pivots: int) -> Iterator[Callable[[], float]]:
+        """Gives a function that estimates the value in a few pivots, and then undoes them."""
+        highs, basis = self.highs, self.highs.getBasis()
+
+        def estimate() -> float:
+            infeasible = self._simplex(_DUAL_SIMPLEX) == _Status.kInfeasible
+            value = np.inf if infeasible else highs.getObjectiveValue()
+            highs.setBasis(basis)
+            return value
+
         highs.setOptionValue("simplex_iteration_limit", pivots)
-        for index, column in enumerate(columns.tolist()):
-            for side in (0, 1):
-                highs.changeColBounds(column, side, side)
-                infeasible = self._simplex(_DUAL_SIMPLEX) == _Status.kInfeasible
-                values[index, side] = np.inf if infeasible else highs.getObjectiveValue()
-                highs.setBasis(basis)
-            highs.changeColBounds(column, 0, 1)
+        yield estimate
         highs.setOptionValue("simplex_iteration_limit", _NO_LIMIT)
-        return values
 
     def _simplex(self, strategy: int) -> highspy.HighsModelStatus:
         highs = self.highs

@@ -90,7 +90,7 @@ def _exchange_classes(graph: CostGraph) -> Decomposition:
     lower, upper = _untied(graph)
     untied = graph._replace(lower=np.full(graph.arcs, -np.inf))
     start = cheapest_tree(untied, lower)
-    label = _exchange_labels(graph._replace(lower=lower, upper=upper), start, graph.mask(start))
+    label = exchange_labels(graph._replace(lower=lower, upper=upper), start, graph.mask(start))
     certain = start[np.bincount(label)[label[start]] == 1]
     parts = []
     for edges in _groups(label):
@@ -119,7 +119,7 @@ def _untied(graph: CostGraph) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
-def _exchange_labels(graph: CostGraph, tree: Ints, in_tree: Mask) -> Ints:
+def exchange_labels(graph: CostGraph, tree: Ints, in_tree: Mask) -> Ints:
     hung = rooted(graph, tree)
     label = singletons(len(in_tree))
     for edge in range(len(in_tree)):

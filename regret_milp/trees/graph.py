@@ -37,8 +37,9 @@ class CostGraph(NamedTuple):
         chosen[arcs] = True
         return chosen
 
-    def subgraph(self, keep: Mask) -> "CostGraph":
-        arcs = np.flatnonzero(keep)
+    def subgraph(self, keep: Mask | Ints) -> "CostGraph":
+        """Of the arcs in a mask, or in a rising list."""
+        arcs = np.flatnonzero(keep) if keep.dtype == np.bool_ else keep.astype(np.int64)
         return self._replace(
             tail=self.tail[arcs],
             head=self.head[arcs],
@@ -70,3 +71,15 @@ def cost_graph(
         first = np.searchsorted(head[order], np.arange(nodes + 1))
     columns = (tail[order], head[order], lower[order], upper[order])
     return CostGraph(int(nodes), *columns, first, origin[order], directed, free_root)
+
+
+def both_ways(graph: CostGraph) -> CostGraph:
+    """A directed graph with the same trees. `origin` gives the edge that each arc stands for."""
+    edges = np.arange(graph.arcs)
+    if graph.directed:
+        return graph._replace(origin=edges)
+    tail, head = np.append(graph.tail, graph.head), np.append(graph.head, graph.tail)
+    keep = head != ROOT
+    edges = np.tile(edges, 2)[keep]
+    columns = (tail[keep], head[keep], graph.lower[edges], graph.upper[edges], edges)
+    return cost_graph(graph.nodes, *columns, directed=True)

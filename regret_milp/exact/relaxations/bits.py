@@ -1,0 +1,33 @@
+"""Families of node sets, stored as one bit string for each node."""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from ...compiling import Floats, IntTable, MaskTable, leaf
+
+
+def memberships(sets: MaskTable) -> IntTable:
+    """Bit `s` of row `v` says whether `sets[s, v]`."""
+    padded = np.zeros((sets.shape[1], 64 * -(-len(sets) // 64)), np.bool_)
+    padded[:, : len(sets)] = sets.T
+    return np.packbits(padded, axis=1, bitorder="little").view(np.int64)
+
+
+@leaf
+def lowest_bit(word: int) -> int:
+    return trailing_zeros(word)
+
+
+@leaf
+def weigh(bits: int, word: int, weights: Floats) -> float:
+    """The total weight of the sets whose bits are on in one word of a bit string."""
+    total = 0.0
+    while bits:
+        total += weights[64 * word + lowest_bit(bits)]
+        bits &= bits - 1
+    return total
+
+
+def distinct(sets: MaskTable) -> MaskTable:
+    first = {row.tobytes(): index for index, row in enumerate(sets)}
+    return sets[list(first.values())]

@@ -1,0 +1,17 @@
+"""The set LP, for when cuts leave a wide gap.
+
+By Edmonds' duality the rival's cost is the largest `Σ y_S` over node sets S without the root, such
+that the sets which an arc enters sum to at most its cost. Any way to attach a block of nodes B from
+B and some outside tails N enters every set that meets B and misses N. So
+
+    Σ {y_S : S meets B and misses N}  ≤  β₀ + β·x
+
+is valid if, whichever arcs x has into B, the right side pays for the cheapest such attachment.
+
+A block is one row of integers: `MEMBERS` slots for B, then `TAILS` slots for N. Spare slots hold
+the root, which is in no set and is always allowed as a tail.
+"""
+
+MEMBERS = 8
+TAILS = 12
+WIDTH = MEMBERS + TAILS
