@@ -6,11 +6,10 @@ from collections.abc import Sequence
 
 import numba
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import entr
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
+from estimators.sample import Floats, Integers
 
 MOST_STATES = 4096  # the transition matrix is dense
 MOST_CELLS = 50_000_000
@@ -125,7 +124,8 @@ class MarkovNetwork:
                 f"signals {list(signals)} have {count:,} joint states; "
                 f"exact values need at most {MOST_STATES:,}"
             )
-        states = dict(zip(signals, np.indices(shape).reshape(len(shape), -1), strict=True))
+        codes: Integers = np.indices(shape).reshape(len(shape), -1)
+        states = dict(zip(signals, codes, strict=True))
         transitions = np.ones((count, count))
         for signal in signals:
             rows = self.tables[signal][tuple(states[parent] for parent in self.parents[signal])]

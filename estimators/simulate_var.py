@@ -2,10 +2,9 @@
 
 import numba
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.linalg import solve_discrete_lyapunov
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from estimators.sample import Floats
 
 
 class VarNetwork:
@@ -82,6 +81,8 @@ class VarNetwork:
         return gaussian_directed_information(self.autocovariances(order))
 
     def _state_covariance(self) -> Floats:
+        from scipy.linalg import solve_discrete_lyapunov
+
         step = companion(self.coefficients)
         noise = np.zeros_like(step)
         noise[: self.size, : self.size] = self.noise_covariance

@@ -1,0 +1,67 @@
+"""The maximum-likelihood tree of independent rows (Chow and Liu), without intervals."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from estimators.information import mutual_information
+from estimators.models import Model
+from estimators.plugin import plugin_mutual_information
+from estimators.sample import Floats
+from estimators.spanning import edges_of, heaviest_tree
+
+
+@dataclass(frozen=True, eq=False)
+class ChowLiuTree:
+    """The spanning tree with the most plug-in mutual information."""
+
+    edges: list[tuple[Hashable, Hashable]]
+    weight: float  # in nats
+    information: Floats = field(repr=False)  # (m, m), in the order of `labels`
+    labels: tuple[Hashable, ...]
+    model: str
+    notices: tuple[str, ...] = ()
+
+
+def chow_liu_tree(
+    data: Any, *, model: str | Model | None = None, bins: int | None = None
+) -> ChowLiuTree:
+    """The tree under which the rows are likeliest. The options are `mutual_information`'s.
+
+    >>> chow_liu_tree([[0, 0, 0], [0, 0, 1], [1, 1, 1], [1, 1, 1], [0, 1, 1]]).edges
+    [(0, 1), (1, 2)]
+    """
+    table = _plain_symbols(data, model) if bins is None else None
+    if table is None:
+        found = mutual_information(data, model=model, bins=bins)
+        information, labels, name, notices = found.plugin, found.labels, found.model, found.notices
+    else:
+        information, name, notices = plugin_mutual_information(table), "discrete", ()
+        labels = tuple(getattr(data, "columns", range(len(information))))
+    edges = edges_of(heaviest_tree(information))
+    weight = float(sum(information[edge] for edge in edges))
+    named = [(labels[one], labels[other]) for one, other in edges]
+    return ChowLiuTree(named, weight, information, labels, name, notices)
+
+
+def _plain_symbols(data: Any, model: str | Model | None) -> np.ndarray | None:
+    """The data as an array, if it is one complete table of a few numbers and needs no screening."""
+    if model not in (None, "discrete") or np.ma.isMaskedArray(data):
+        return None
+    if isinstance(data, list | tuple) and not (data and np.ndim(data[0]) == 1):
+        return None
+    table = np.asarray(data)
+    if table.ndim != 2 or table.dtype.kind not in "biuf" or not 2 <= table.shape[1] <= len(table):
+        return None
+    if len(set(getattr(data, "columns", range(table.shape[1])))) < table.shape[1]:
+        return None
+    # More than four values may be counts, and many may be row numbers.
+    if len(np.unique(table[:: max(len(table) // 256, 1)])) > (16 if model else 4):
+        return None
+    if table.dtype.kind == "f":
+        with np.errstate(all="ignore"):  # a product reads the table fastest
+            if not np.isfinite(table @ np.ones(table.shape[1], table.dtype)).all():
+                return None
+    return table

@@ -1,0 +1,1 @@
+"""Distributions that factorize on a tree: fit, sample, score and compare them."""
