@@ -92,9 +92,8 @@ class AsymptoticBound:
     def half_width(self, rows: int) -> float:
         """δ in nats."""
         _check_whole("rows", rows, 1)
-        return simultaneous_quantile(self.signals, self.confidence) * math.sqrt(
-            self.variance / rows
-        )
+        pairs = self.signals * (self.signals - 1)
+        return simultaneous_quantile(pairs, self.confidence) * math.sqrt(self.variance / rows)
 
     def rows(self, half_width: float) -> int:
         """The fewest rows that give this δ."""
@@ -102,9 +101,9 @@ class AsymptoticBound:
         return _square(self.half_width(1) / half_width)
 
 
-def simultaneous_quantile(signals: int, confidence: float) -> float:
+def simultaneous_quantile(pairs: int, confidence: float) -> float:
     """The z with erf(z / √2)^R = confidence. By Šidák's inequality it suits any correlation."""
-    miss = -math.expm1(math.log(confidence) / (signals * (signals - 1)))
+    miss = -math.expm1(math.log(confidence) / pairs)
     return float(-ndtri(miss / 2))
 
 

@@ -1,0 +1,75 @@
+"""What a pilot sample says of the rows that a full study will need."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from estimators.exponents.discrete import RowLaw
+from estimators.exponents.gaussian import GaussianLaw
+from estimators.exponents.rates import ErrorExponent, exponent_of
+from estimators.exponents.search import Law
+from estimators.information import directed_information, mutual_information
+from estimators.models import named_model
+from estimators.paper_intervals import MAY_MISS
+from estimators.planning import AsymptoticBound, simultaneous_quantile
+from estimators.recording import as_recording
+from estimators.screening import drop_clocks
+from estimators.timeline import complete_rows
+
+
+@dataclass(frozen=True)
+class PilotExponent(ErrorExponent):
+    """K_P of a sample's own distribution."""
+
+    model: str
+    pilot_rows: int
+    notices: tuple[str, ...]
+
+    @property
+    def near_tie(self) -> bool:
+        """Whether a likelihood-ratio test at 5% cannot tell the edge from its rival."""
+        return 2 * self.pilot_rows * self.rate < 3.84
+
+
+@dataclass(frozen=True, kw_only=True)
+class PilotBound(AsymptoticBound):
+    """Theorem 3's planner for recordings like a pilot."""
+
+    notices: tuple[str, ...]
+
+
+def pilot_exponent(
+    data: Any, *, model: str | None = None, bins: int | None = None
+) -> PilotExponent:
+    """K_P if further rows are distributed as these are. The options are `mutual_information`'s."""
+    found = mutual_information(data, model=model, bins=bins)
+    chosen = named_model(found.model, bins)
+    assert chosen is not None
+    recording, _ = complete_rows(drop_clocks(as_recording(data), in_time=False))
+    values = chosen.prepare(recording.values)
+    law: Law
+    if chosen.takes == "symbols":
+        law = RowLaw(values, np.ones(found.rows), found.labels)
+    else:
+        law = GaussianLaw(values @ values.T)
+    exponent = vars(exponent_of(law, found.labels))
+    return PilotExponent(
+        **exponent, model=found.model, pilot_rows=found.rows, notices=found.notices
+    )
+
+
+def pilot_bound(data: Any, **options: Any) -> PilotBound:
+    """Theorem 3's planner, with the largest variance of any pair in a pilot recording.
+
+    The options are those of `directed_information`.
+    """
+    found = directed_information(data, interval="delta", **options)
+    signals = len(found.labels)
+    half_width = np.maximum(found.upper - found.estimate, found.estimate - found.lower).max()
+    error = half_width / simultaneous_quantile(signals * (signals - 1), found.confidence)
+    variance = float(found.rows * error**2)
+    notices = tuple(text for text in found.notices if text != MAY_MISS.format("delta"))
+    return PilotBound(
+        signals=signals, variance=variance, confidence=found.confidence, notices=notices
+    )
