@@ -6,6 +6,7 @@ from typing import Any
 # Loaded on first use, so that the command line starts without numba, pandas or Pyomo.
 _MODULE_OF = {
     "Fit": "pipeline",
+    "Constraints": "constraints",
     "Instance": "instance",
     "Progress": "solution",
     "Solution": "solution",
@@ -14,6 +15,11 @@ _MODULE_OF = {
     "load_instance": "benchmark.catalogue",
     "generate": "benchmark.families",
     "arc_certainty": "report.certainty",
+    "load_result": "report.saved",
+    "build_model": "model.building",
+    "export": "model.export",
+    "extra_regret": "sensitivity",
+    "most_robust_trees": "ranking",
     "max_regret": "regret",
     "example_path": "examples",
     "fit": "pipeline",

@@ -18,6 +18,7 @@ from .files.selection import Names
 from .instance import Instance
 from .methods import new_run, solve
 from .regret import max_regret
+from .report.readable import Readable
 from .solution import Progress, Solution, Status
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ FIT_SECONDS = 60.0
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(Readable):
     """The intervals, the robust tree, and the tree that the point estimates alone would give.
 
     For independent rows that one is the maximum-likelihood Chow-Liu tree. Weights and regrets are
@@ -62,9 +63,10 @@ class Fit:
         return self.solution.regret / self.weight if self.weight > 0 else None
 
     def __str__(self) -> str:
-        from .report.fits import fit_text
+        return self.explain()
 
-        return "\n\n".join(filter(None, ["\n".join(self.notices), fit_text(self)]))
+    def _parts(self) -> tuple[Solution, Fit]:
+        return self.solution, self
 
 
 def fit(

@@ -5,12 +5,18 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .instance import Edge, Instance
+from .report.readable import Readable
 
 if TYPE_CHECKING:
     import networkx as nx
+
+    from .regret import MaxRegret
+    from .report.certainty import Certainty
+    from .report.drivers import Driver
 
 
 class Status(StrEnum):
@@ -41,7 +47,7 @@ class Progress(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class Solution(Readable):
     """A spanning tree, its exact worst-case regret, and a bound that no tree's regret is below."""
 
     instance: Instance = field(repr=False)
@@ -70,12 +76,41 @@ class Solution:
     def gap(self) -> float:
         return relative_gap(self.regret, self.lower_bound)
 
+    @cached_property
+    def worst_case(self) -> MaxRegret:
+        """The scenario in which this tree loses most, and the rival that it loses to."""
+        from .regret import max_regret
+
+        return max_regret(self.instance, self.edges)
+
+    @cached_property
+    def certainty(self) -> Certainty:
+        """For each of the instance's arcs: certain, excluded or open."""
+        from .report.certainty import arc_certainty
+
+        return arc_certainty(self.instance)
+
+    def drivers(self, count: int = 10) -> list[Driver]:
+        """The intervals that would lower this tree's regret most, were their weights known."""
+        from .report.drivers import regret_drivers
+
+        return regret_drivers(self, count)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `solve --json` prints."""
+        names = ("regret", "lower_bound", "gap", "root", "edges", "method", "seconds")
+        return {"status": str(self.status)} | {name: getattr(self, name) for name in names}
+
     def to_networkx(self) -> nx.Graph:
         tree = self.instance.to_networkx(self.arcs)
         tree.graph.update(root=self.root, regret=self.regret, status=str(self.status))
         return tree
 
     def __str__(self) -> str:
-        from .report.text import solution_text
+        from .report.summary import summary
+        from .report.text import blocks_text
 
-        return solution_text(self)
+        return blocks_text(summary(self))
+
+    def _parts(self) -> tuple[Solution, None]:
+        return self, None

@@ -14,6 +14,10 @@ from typing import Any, NoReturn
 COMMANDS: list[str] = [
     "fit",
     "solve",
+    "export",
+    "verify",
+    "plan",
+    "samples",
 ]
 
 

@@ -7,7 +7,7 @@ import json
 from typing import TYPE_CHECKING, Any
 
 from ..examples import example_path
-from . import options, output
+from . import options, output, results
 
 if TYPE_CHECKING:
     from ..pipeline import Fit
@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--root", metavar="R", help="the root; by default the tree chooses its own")
     parser.add_argument("--save-instance", metavar="FILE", help="write the intervals, for `solve`")
     options.add_json_option(parser)
+    results.add_options(parser)
     options.add_data_options(parser)
     _add_estimator_options(parser.add_argument_group("the intervals"))
     options.add_search_options(parser, time_limit=60)
@@ -74,11 +75,13 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError("give either a data file, before --columns and --drop, or --example")
     paths = arguments.data or [example_path("cortex.csv")]
     options.check_output(arguments.save_instance, inputs=paths)
+    results.check(arguments, paths)
 
     from ..files import write_instance
     from ..methods import solve
     from ..pipeline import beside_point_tree, estimate_intervals, interval_instance
-    from ..report.fits import fit_text
+    from ..report.fits import fit_blocks
+    from ..report.text import blocks_text
 
     given = {name: getattr(arguments, name) for name in ESTIMATOR_OPTIONS}
     given = {name: value for name, value in given.items() if value is not None}
@@ -91,20 +94,25 @@ def run(arguments: argparse.Namespace) -> None:
         output.notice(text)
     if arguments.save_instance:
         write_instance(instance, arguments.save_instance)
+    results.check(arguments, paths, len(instance.labels))
     with output.live_progress() as progress:
         solution = solve(instance, progress=progress, **options.search_options(arguments))
     fit = beside_point_tree(intervals, solution)
-    if arguments.json:
-        output.print_json(fit_json(fit))
-    else:
-        print(fit_text(fit))
+    with results.written(fit, arguments):
+        if arguments.json:
+            output.print_json(fit_json(fit))
+        else:
+            print(blocks_text(fit_blocks(fit)))
 
 
 def fit_json(fit: Fit) -> dict[str, Any]:
+    from ..report.summary import explanation_json
+
     instance, intervals, point = fit.instance, fit.intervals, fit.point_solution
     columns = (instance.source, instance.target, instance.lower, fit.estimates, instance.upper)
     labels = instance.labels
-    return output.solution_json(fit.solution) | {
+    return fit.solution.to_dict() | {
+        **explanation_json(fit.solution),
         "weight": fit.weight,
         "regret_share": fit.regret_share,
         "point_tree": {"edges": point.edges, "root": point.root, "regret": point.regret},

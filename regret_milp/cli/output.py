@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ..solution import Progress, Solution
+    from ..solution import Progress
 
 
 def notice(text: str) -> None:
@@ -20,19 +20,6 @@ def notice(text: str) -> None:
 
 def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, allow_nan=False, default=str))
-
-
-def solution_json(solution: Solution) -> dict[str, Any]:
-    return {
-        "status": str(solution.status),
-        "regret": solution.regret,
-        "lower_bound": solution.lower_bound,
-        "gap": solution.gap,
-        "root": solution.root,
-        "edges": solution.edges,
-        "method": solution.method,
-        "seconds": solution.seconds,
-    }
 
 
 @contextmanager

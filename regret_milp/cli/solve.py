@@ -3,7 +3,7 @@
 import argparse
 
 from ..examples import example_path
-from . import options, output
+from . import alternatives, options, output, results, side_constraints
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,9 +15,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "or a catalogue name such as uniform-20-1",
     )
     parser.add_argument("--example", action="store_true", help="use a small road network")
+    parser.add_argument(
+        "--explain",
+        action="store_true",
+        help="also say which arcs are certain, and which intervals drive the regret",
+    )
     options.add_json_option(parser)
+    results.add_options(parser)
     options.add_instance_options(parser)
     options.add_search_options(parser, time_limit=None)
+    side_constraints.add_options(parser)
+    alternatives.add_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -25,12 +33,16 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError("give either an instance or --example")
     source = arguments.instance or str(example_path("roads.json"))
     instance = options.instance_from(source, arguments)
+    results.check(arguments, [source], len(instance.labels))
 
-    from ..methods import solve
+    from ..report.summary import explanation_json
 
     with output.live_progress() as progress:
-        solution = solve(instance, progress=progress, **options.search_options(arguments))
-    if arguments.json:
-        output.print_json(output.solution_json(solution))
-    else:
-        print(solution)
+        search = options.search_options(arguments) | {"progress": progress}
+        solution, fields, paragraphs = alternatives.answer(instance, arguments, **search)
+    with results.written(solution, arguments):
+        if arguments.json:
+            extra = explanation_json(solution) if arguments.explain else {}
+            output.print_json(solution.to_dict() | extra | fields)
+        else:
+            print(solution.explain() if arguments.explain else solution, *paragraphs, sep="\n\n")

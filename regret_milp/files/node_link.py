@@ -58,7 +58,7 @@ def from_node_link(
         _bounds(edges, "upper"),
         sense=str(sense).strip().lower(),
         directed=directed,
-        root=find_label(labels, _label(graph.get("root")) if root is None else root),
+        root=find_label(labels, label_from_json(graph.get("root")) if root is None else root),
         keys=_keys(edges, directed) if data.get("multigraph") else None,
         name=str(graph.get("name", name)),
     )
@@ -123,26 +123,28 @@ def _place(kind: str, items: list[Any], position: int) -> str:
     return f"{kind} {position + 1}"
 
 
-def _label(value: Any) -> Hashable:
+def label_from_json(value: Any) -> Hashable:
     if isinstance(value, dict):
         raise ValueError(f"{value!r} cannot be a label; use text, a number or a list of them")
-    return tuple(map(_label, value)) if isinstance(value, list) else value
+    return tuple(map(label_from_json, value)) if isinstance(value, list) else value
 
 
 def _node_labels(nodes: Any, sources: list[Any], targets: list[Any]) -> list[Hashable]:
     if not nodes:
         ends = (end for pair in zip(sources, targets, strict=True) for end in pair)
-        return list(dict.fromkeys(_label(end) for end in ends if end is not None))
+        return list(dict.fromkeys(label_from_json(end) for end in ends if end is not None))
     if not isinstance(nodes, list):
         raise ValueError('"nodes" must be a list')
-    return list(map(_label, _field(nodes, "id", "node") if type(nodes[0]) is dict else nodes))
+    return list(
+        map(label_from_json, _field(nodes, "id", "node") if type(nodes[0]) is dict else nodes)
+    )
 
 
 def _node_numbers(ends: list[Any], number: dict[Hashable, int], side: str) -> NDArray[np.int64]:
     try:
         return np.fromiter(map(number.__getitem__, ends), np.int64, len(ends))
     except (KeyError, TypeError):  # lists that stand for tuples, or a slip
-        numbers = [number.get(_label(end), -1) for end in ends]
+        numbers = [number.get(label_from_json(end), -1) for end in ends]
     if -1 in numbers:
         bad = numbers.index(-1)
         raise ValueError(f'edge {bad + 1} has the {side} {ends[bad]!r}, which is not in "nodes"')
@@ -163,11 +165,13 @@ def _bounds(edges: list[Any], side: str) -> NDArray[np.float64]:
 
 def _keys(edges: list[Any], directed: bool) -> list[Hashable]:
     """An edge without a key gets the lowest one that its two nodes have free."""
-    keys = [_label(edge.get("key")) for edge in edges]
+    keys = [label_from_json(edge.get("key")) for edge in edges]
     if None not in keys:
         return keys
     kind = tuple if directed else frozenset
-    pairs = [kind((_label(edge["source"]), _label(edge["target"]))) for edge in edges]
+    pairs = [
+        kind((label_from_json(edge["source"]), label_from_json(edge["target"]))) for edge in edges
+    ]
     taken = set(zip(pairs, keys, strict=True))
     following: dict[Hashable, int] = {}
     for position, pair in enumerate(pairs):

@@ -1,11 +1,13 @@
 """Which arcs the intervals settle, whatever the true weights are."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling import Floats, Ints, Mask
+from ..exact.enumeration import spanning_trees
 from ..instance import Edge, Instance
 from ..reductions.canonical import canonical_graph
 from ..reductions.decomposition import decompose
@@ -17,6 +19,7 @@ from ..trees.worst_case import cheapest_tree, midpoint_tree, worst_case
 CERTAIN, OPEN, EXCLUDED = "certain", "open", "excluded"
 
 _FEW_PARENTS = 8  # a node with more is seldom dominated, and would make that test slow
+_ENUMERATION_BUDGET = 25_000  # enough for a complete graph on five nodes with a free root
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,26 +56,29 @@ class Certainty:
         return f"{', '.join(counts)} ({test})"
 
     def _edges(self, label: str) -> list[Edge]:
-        return [self.instance.edge(arc) for arc in np.flatnonzero(self.labels == label)]
+        return [self.instance.edge(arc) for arc in np.flatnonzero(self.labels == label).tolist()]
 
 
 def arc_certainty(instance: Instance) -> Certainty:
-    """Label each arc certain, excluded or open. The test is exact for an undirected instance."""
+    """Label each arc certain, excluded or open.
+
+    The test is exact for undirected instances, and for directed ones that leave few trees in doubt.
+    """
     graph = canonical_graph(instance)
-    certain, possible = (_directed if graph.directed else _undirected)(graph)
+    certain, possible, exact = (_directed if graph.directed else _undirected)(graph)
     # A free root's extra arcs are numbered after the instance's own.
     labels = np.full(len(instance.lower) + graph.nodes, EXCLUDED)
     labels[graph.origin[possible]] = OPEN
     labels[graph.origin[certain]] = CERTAIN
-    return Certainty(instance, labels[: len(instance.lower)], exact=not graph.directed)
+    return Certainty(instance, labels[: len(instance.lower)], exact=exact)
 
 
-def _undirected(graph: CostGraph) -> tuple[Mask, Mask]:
+def _undirected(graph: CostGraph) -> tuple[Mask, Mask, bool]:
     """An edge is certain if it is in a cheapest tree when it alone is at its upper cost."""
     tree = cheapest_tree(graph, graph.lower)
     bearable = bottlenecks(graph, tree, graph.lower)
     bearable[tree] = _replacement_costs(graph, tree)[tree]
-    return graph.upper <= bearable, useful_arcs(graph)
+    return graph.upper <= bearable, useful_arcs(graph), True
 
 
 def _replacement_costs(graph: CostGraph, tree: Ints) -> Floats:
@@ -101,28 +107,63 @@ def _replacement_costs(graph: CostGraph, tree: Ints) -> Floats:
     return costs
 
 
-def _directed(graph: CostGraph) -> tuple[Mask, Mask]:
+def _directed(graph: CostGraph) -> tuple[Mask, Mask, bool]:
+    certain, parts = _reduced(graph)
+    possible, exact, budget = certain.copy(), True, _ENUMERATION_BUDGET
+    for part in sorted(parts, key=_enumeration_work):
+        arcs = part.origin
+        budget -= _enumeration_work(part)
+        if budget >= 0:
+            certain[arcs], possible[arcs] = _enumerated(part)
+        else:
+            exact, possible[arcs] = False, True
+            certain[arcs] = np.diff(part.first)[part.head] == 1
+            tree = midpoint_tree(part)
+            certain[arcs[tree]] |= worst_case(part, tree).regret == 0
+    return certain, possible, exact
+
+
+def _reduced(graph: CostGraph) -> tuple[Mask, list[CostGraph]]:
     """Drop arcs that no cheapest tree uses, split what is left, and repeat on each part.
 
-    Neither step changes the cheapest trees of any scenario.
+    Neither step changes any scenario's cheapest trees. They are the arcs that are left with no
+    alternative, and a cheapest tree of each part.
     """
-    certain, possible = np.zeros((2, graph.arcs), np.bool_)
-    waiting = [(graph, np.arange(graph.arcs), False)]
+    forced, finished = np.zeros(graph.arcs, np.bool_), []
+    waiting = [(graph, np.arange(graph.arcs))]
     while waiting:
-        part, arcs, indivisible = waiting.pop()
-        kept = part.subgraph(_tight(part) if indivisible else np.arange(part.arcs))
-        if indivisible and kept.arcs == part.arcs:
-            kept = part.subgraph(~_into_dominator(part))
-        if indivisible and kept.arcs == part.arcs:
-            possible[arcs] = True
-            tree = midpoint_tree(part)
-            certain[arcs[tree]] = worst_case(part, tree).regret == 0
-            continue
-        arcs = arcs[kept.origin]
-        pieces, join = decompose(kept)
-        certain[arcs[join(np.zeros(0, np.int64))]] = True
-        waiting += [(piece, arcs[piece.origin], True) for piece in pieces]
-    return certain, possible
+        whole, numbers = waiting.pop()
+        parts, join = decompose(whole)
+        forced[numbers[join(np.zeros(0, np.int64))]] = True
+        for part in parts:
+            arcs, keep = numbers[part.origin], _tight(part)
+            if keep.all():
+                keep = ~_into_dominator(part)
+            if keep.all():
+                finished.append(part._replace(origin=arcs))
+            else:
+                waiting.append((part.subgraph(keep), arcs[keep]))
+    return forced, finished
+
+
+def _enumeration_work(graph: CostGraph) -> int:
+    """A bound on the number of trees, times their size."""
+    return math.prod(np.diff(graph.first[1:]).tolist()) * graph.nodes
+
+
+def _enumerated(graph: CostGraph) -> tuple[Mask, Mask]:
+    """It is enough to try the scenarios that put one tree at its lower costs, the rest at upper."""
+    trees = np.array([graph.mask(tree) for tree in spanning_trees(graph)], float)
+
+    def unshared(own: Floats, other: Floats) -> Floats:
+        return (trees * own) @ (1 - trees).T + (1 - trees) @ (trees * other).T
+
+    # How much more the row's tree costs than the column's, in the row's scenario.
+    excess = unshared(graph.lower, -graph.upper)
+    rounding = graph.nodes * np.finfo(float).eps * unshared(abs(graph.lower), abs(graph.upper))
+    best = (excess <= rounding).all(axis=1)
+    matched = (excess >= -rounding)[best] @ trees
+    return (matched > 0).all(axis=0), trees[best].sum(axis=0) > 0
 
 
 def _tight(graph: CostGraph) -> Mask:

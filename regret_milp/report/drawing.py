@@ -3,15 +3,15 @@
 Lengths are in inches: the sheet grows with the tree, and the lettering keeps its size.
 """
 
+import io
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
-from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 
 from ..instance import Instance
@@ -54,6 +54,14 @@ class _Box(NamedTuple):
     row: float
 
 
+class _Sheet(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows other figures only once pyplot has been used."""
+        picture = io.BytesIO()
+        self.savefig(picture, format="png")
+        return picture.getvalue()
+
+
 def sheet(rows: Iterable[Sequence[Panel]]) -> Figure:
     """Each row's panels side by side, as far as the page's width allows."""
     placed = []
@@ -70,7 +78,7 @@ def sheet(rows: Iterable[Sequence[Panel]]) -> Figure:
             right = max(right, left - MARGIN)
             bottom = max(bottom, top + HEADING + panel.height + MARGIN)
 
-    figure = Figure(figsize=(right, bottom), dpi=min(120, (MOST_PIXELS / right / bottom) ** 0.5))
+    figure = _Sheet(figsize=(right, bottom), dpi=min(120, (MOST_PIXELS / right / bottom) ** 0.5))
     for panel, left, top in placed:
         frame = np.array([left, bottom - top - panel.height, panel.width, panel.height])
         axes = figure.add_axes(tuple(frame / [right, bottom, right, bottom]))
@@ -102,10 +110,10 @@ def tree_panel(instance: Instance, layers: Mapping[Stroke, Sequence[int]], title
     return Panel(title, list(layers), width, height, draw)
 
 
-def write(axes: Axes, x: float, y: float, text: str, **style: object) -> None:
+def write(axes: Axes, x: float, y: float, text: str, **style: Any) -> None:
     """A label stays text, whatever dollar signs or backslashes it holds."""
     style = {"fontsize": FONT_SIZE, "va": "center_baseline", **style}
-    axes.text(x, y, text, parse_math=False, usetex=False, **style)  # type: ignore[arg-type]
+    axes.text(x, y, text, parse_math=False, usetex=False, **style)
 
 
 def text_width(text: str, size: float = FONT_SIZE) -> float:
@@ -162,18 +170,16 @@ def _draw_arcs(axes: Axes, ends: list[tuple[_Box, _Box]], stroke: Stroke, direct
     along = np.linspace(0, 1, 24)
     across = (1 - np.cos(np.pi * np.minimum(along / 0.8, 1))) / 2  # level again before the tip
     curves = start[:, None] + np.c_[along, across] * (stop - start)[:, None]
-    style = {"color": stroke.colour, "clip_on": False}
-    lines = LineCollection(list(curves), linewidth=stroke.width, linestyle=stroke.dashes)
-    lines.set(**style)
+    style: dict[str, Any] = {"color": stroke.colour, "clip_on": False}
+    lines = LineCollection(list(curves), linewidth=stroke.width, linestyle=stroke.dashes, **style)
     axes.add_collection(lines, autolim=False)
     if directed:
-        axes.add_line(Line2D(*stop.T, linestyle="", marker=">", markersize=4.5, **style))
+        axes.plot(*stop.T, ">", markersize=4.5, **style)
 
 
 def _add_legend(axes: Axes, strokes: Sequence[Stroke]) -> None:
     left, row = 0.0, 0.38 - HEADING
     for name, colour, width, dashes in strokes:
-        style = {"color": colour, "linewidth": width, "linestyle": dashes, "clip_on": False}
-        axes.add_line(Line2D([left, left + 0.3], [row, row], **style))  # type: ignore[arg-type]
+        axes.plot([left, left + 0.3], [row, row], dashes, c=colour, linewidth=width, clip_on=False)
         write(axes, left + 0.38, row, name, color="0.25")
         left += text_width(name) + 0.65

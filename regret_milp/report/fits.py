@@ -1,19 +1,40 @@
-"""A fit as plain text: the robust tree, and how the tree of the point estimates differs."""
+"""What to say about a fit: the robust tree, and how the tree of the point estimates differs."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .text import edge_text, figures, interval_text, number_text, table_text, tree_text
+from .summary import arc_word, certainty_row, driver_blocks, indistinguishable, verdict
+from .text import Block, edge_text, figures, interval_text, number_text, tree_rows
 
 if TYPE_CHECKING:
     from ..pipeline import Fit
 
 
-def fit_text(fit: Fit) -> str:
-    notes = {arc: number_text(fit.estimates[arc]) for arc in fit.solution.arcs}
-    tree = tree_text(fit.instance, fit.solution.arcs, notes)
-    return "\n\n".join([_heading(fit), tree, table_text(_figures(fit)), _comparison(fit)])
+def fit_blocks(fit: Fit) -> list[Block]:
+    solution = fit.solution
+    labels = solution.certainty.labels
+    notes = {arc: (number_text(fit.estimates[arc]), str(labels[arc])) for arc in solution.arcs}
+    return [
+        verdict(solution, "data") + _caution(fit),
+        _heading(fit),
+        tree_rows(fit.instance, solution.arcs, notes),
+        [*_figures(fit), certainty_row(solution)],
+        *_comparison(fit),
+        *driver_blocks(solution),
+    ]
+
+
+def _caution(fit: Fit) -> str:
+    if indistinguishable(fit.solution):
+        return "\nThe tree below only limits the worst case, and is no evidence of structure."
+    count = (fit.instance.lower[list(fit.solution.arcs)] <= 0).sum()
+    if not count:
+        return ""
+    return (
+        f"\nThe interval starts at 0 for {count} of the {arc_word(fit.solution)}s: "
+        "a tree must link every signal, related or not."
+    )
 
 
 def _heading(fit: Fit) -> str:
@@ -23,7 +44,8 @@ def _heading(fit: Fit) -> str:
         f"Robust tree of {len(intervals.labels)} signals, from {intervals.rows:,} rows "
         f"({intervals.model} model{order}).\n"
         f"Each {'arc has its directed' if directed else 'edge has its mutual'} information in "
-        f"nats: the {100 * intervals.confidence:.6g}% simultaneous interval, and the estimate."
+        f"nats: the {100 * intervals.confidence:.6g}% simultaneous interval, the estimate,\n"
+        "and 'certain' if it is in a best tree whatever the true values within the intervals."
     )
 
 
@@ -37,14 +59,14 @@ def _figures(fit: Fit) -> list[tuple[str, str]]:
     ]
 
 
-def _comparison(fit: Fit) -> str:
+def _comparison(fit: Fit) -> list[Block]:
     instance, robust, point = fit.instance, set(fit.solution.arcs), set(fit.point_solution.arcs)
     name, parts = "tree of the point estimates", "arcs"
     if not instance.directed:
         name, parts = "maximum-likelihood Chow-Liu tree", "edges"
     regret = f"worst-case regret {number_text(fit.point_solution.regret, 6)} nats"
     if robust == point:
-        return f"The {name} is the same tree, with {regret}."
+        return [f"The {name} is the same tree, with {regret}."]
     rows = [
         (
             f"  {verb}",
@@ -56,4 +78,4 @@ def _comparison(fit: Fit) -> str:
         for a in sorted(arcs, key=lambda arc: instance.target[arc])
     ]
     count = f"{len(point - robust)} of {len(point)} {parts}"
-    return f"The {name} differs in {count}, with {regret}:\n{table_text(rows)}"
+    return [f"The {name} differs in {count}, with {regret}:", rows]

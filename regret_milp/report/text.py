@@ -1,11 +1,16 @@
 """Solutions as plain text. Only ASCII is added to the labels, so any terminal or pipe takes it."""
 
+import csv
+import io
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..instance import Instance
 from ..solution import Solution, Status
 from .layout import branches
+
+Table = Sequence[Sequence[str]]
+Block = str | Table
 
 DEEPEST_INDENT = 12  # a deeper subtree starts again at the margin, so the text grows linearly
 WIDEST_COLUMN = 72
@@ -18,8 +23,11 @@ _STATUS_WORDS = {
 }
 
 
-def solution_text(solution: Solution) -> str:
-    return f"{tree_text(solution.instance, solution.arcs)}\n\n{table_text(figures(solution))}"
+def blocks_text(blocks: Sequence[Block]) -> str:
+    """A paragraph that ends in a colon introduces the next block."""
+    texts = (block if isinstance(block, str) else table_text(block) for block in blocks)
+    ends = ("\n" if isinstance(block, str) and block[-1] == ":" else "\n\n" for block in blocks)
+    return "".join(text + end for text, end in zip(texts, ends, strict=True)).rstrip("\n")
 
 
 def figures(solution: Solution) -> list[tuple[str, str]]:
@@ -31,10 +39,10 @@ def figures(solution: Solution) -> list[tuple[str, str]]:
     ]
 
 
-def tree_text(
-    instance: Instance, arcs: Sequence[int], notes: Mapping[int, str] | None = None
-) -> str:
-    """One line a node, with the interval of the arc from its parent, and that arc's note."""
+def tree_rows(
+    instance: Instance, arcs: Sequence[int], notes: Mapping[int, tuple[str, ...]] | None = None
+) -> Table:
+    """One row a node, with the interval of the arc from its parent, and that arc's notes."""
     tip = "> " if instance.directed else "- "
     blocks: list[list[tuple[str, ...]]] = [[]]
     open_at: dict[int, tuple[list[tuple[str, ...]], str]] = {}  # where a node's children go
@@ -55,11 +63,11 @@ def tree_text(
             line += " ..."
             blocks.append([("",), (f"... {name}",)])
             open_at[node] = blocks[-1], ""
-        block.append((line, interval_text(instance, arc), notes.get(arc, "") if notes else ""))
-    return table_text([row for block in blocks for row in block])
+        block.append((line, interval_text(instance, arc), *(notes[arc] if notes else ())))
+    return [row for block in blocks for row in block]
 
 
-def table_text(rows: Sequence[Sequence[str]]) -> str:
+def table_text(rows: Table) -> str:
     """Left-aligned columns. A row's last cell sets no width."""
     widths: dict[int, int] = {}
     for row in rows:
@@ -67,6 +75,20 @@ def table_text(rows: Sequence[Sequence[str]]) -> str:
             widths[column] = max(widths.get(column, 0), min(len(cell), WIDEST_COLUMN))
     lines = ("  ".join(cell.ljust(widths.get(k, 0)) for k, cell in enumerate(row)) for row in rows)
     return "\n".join(line.rstrip() for line in lines)
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_no_formula, row) for row in rows)
+    return text.getvalue()
+
+
+def _no_formula(value: object) -> object:
+    """A spreadsheet would run text that starts with one of these signs."""
+    if not isinstance(value, str):
+        return value
+    text = label_text(value) if value else value
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def label_text(label: object) -> str:

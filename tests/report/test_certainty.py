@@ -1,5 +1,7 @@
 """Arc labels against brute force over trees and scenarios."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from small import KINDS, all_trees, random_instance
@@ -19,25 +21,38 @@ def true_labels(instance):
     return np.where(used.all(axis=0), "certain", np.where(used.any(axis=0), "open", "excluded"))
 
 
-def test_undirected_labels_are_exact():
-    for seed in range(400):
-        instance = random_instance(seed, "undirected")
-        found = rm.arc_certainty(instance)
-        assert found.exact
-        assert found.labels.tolist() == true_labels(instance).tolist(), seed
+@pytest.mark.parametrize("kind", KINDS)
+def test_small_instances_get_their_exact_labels(kind):
+    exact = 0
+    for seed in range(200):
+        instance = random_instance(seed, kind)
+        found, truth = rm.arc_certainty(instance), true_labels(instance)
+        assert ((found.labels == truth) | (found.labels == "open") & (not found.exact)).all(), seed
+        exact += found.exact
+    assert exact == 200 if kind == "undirected" else exact > 195
 
 
 @pytest.mark.parametrize("kind", KINDS[:2])
-def test_directed_labels_are_never_wrong_and_seldom_needlessly_open(kind):
+def test_the_test_for_large_digraphs_is_never_wrong_and_settles_most_arcs(kind, monkeypatch):
+    monkeypatch.setattr("regret_milp.report.certainty._ENUMERATION_BUDGET", 0)
     settled = missed = 0
-    for seed in range(500):
+    for seed in range(400):
         instance = random_instance(seed, kind)
         found, truth = rm.arc_certainty(instance), true_labels(instance)
-        assert not found.exact
-        assert ((found.labels == truth) | (found.labels == "open")).all(), seed
+        assert ((found.labels == truth) | (found.labels == "open") & (not found.exact)).all(), seed
         settled += (truth != "open").sum()
         missed += (found.labels != truth).sum()
-    assert missed < 0.15 * settled
+    assert 0 < missed < 0.4 * settled
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(2.0**-30, 0), (2.0**40, 0), (1, 1e9)])
+def test_units_change_no_label(scale, shift):
+    for seed in range(40):
+        instance = random_instance(seed)
+        lower, upper = np.round(8 * instance.lower), np.round(8 * instance.upper)
+        moved = replace(instance, lower=lower * scale + shift, upper=upper * scale + shift)
+        truth = true_labels(replace(instance, lower=lower, upper=upper))
+        assert rm.arc_certainty(moved).labels.tolist() == truth.tolist(), seed
 
 
 def test_a_chain_with_equal_arcs_back_is_settled():

@@ -1,0 +1,64 @@
+"""What `solve` and `fit` do with a result besides printing it: --output and --plot."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from .options import check_output
+
+if TYPE_CHECKING:
+    from ..report.readable import Readable
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("keeping the result")
+    group.add_argument(
+        "--output",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="save it as .json, which `verify` checks, or the tree as .csv, .graphml or .dot; "
+        "repeat it for several",
+    )
+    group.add_argument("--plot", metavar="FILE", help="draw it, as .png, .pdf or .svg")
+    group.add_argument(
+        "--plot-kind",
+        choices=["all", "tree", "rival", "intervals"],
+        default="all",
+        help="the tree with its arcs' certainty, beside its worst rival, or their intervals",
+    )
+
+
+def check(
+    arguments: argparse.Namespace, inputs: Sequence[str | os.PathLike[str]], nodes: int = 0
+) -> None:
+    """Before any long work."""
+    if not arguments.output and arguments.plot is None:
+        return
+    from ..report.writing import check_plot, check_result_path
+
+    saved_instance = getattr(arguments, "save_instance", None)
+    for path in arguments.output:
+        check_result_path(path)
+        check_output(path, inputs=inputs)
+        if saved_instance and os.path.realpath(path) == os.path.realpath(saved_instance):
+            raise ValueError(f"{path} is named for both --output and --save-instance")
+    if arguments.plot is not None:
+        check_plot(arguments.plot, nodes)
+        check_output(arguments.plot, inputs=inputs)
+
+
+@contextmanager
+def written(result: Readable, arguments: argparse.Namespace) -> Iterator[None]:
+    """Around the printing, so that a closed pipe costs no file, and a full disk no printout."""
+    try:
+        yield
+    finally:
+        for path in arguments.output:
+            result.save(path)
+        if arguments.plot is not None:
+            result.plot(arguments.plot, kind=arguments.plot_kind)

@@ -1,0 +1,91 @@
+"""A solution's arcs for other programs: as columns, GraphML and DOT."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..solution import Solution
+from .text import csv_text, interval_text, label_text
+
+if TYPE_CHECKING:
+    from ..pipeline import Fit
+
+_DOT_STYLES = {"certain": "bold", "open": "dashed", "excluded": "dotted"}
+_DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"'})
+
+
+def arc_columns(
+    solution: Solution, fit: Fit | None, all_arcs: bool = False
+) -> dict[str, list[Any]]:
+    """Of the tree's arcs, or of all the instance's."""
+    instance, worst = solution.instance, solution.worst_case
+    arcs = np.arange(len(instance.lower)) if all_arcs else np.array(solution.arcs, np.int64)
+    columns: dict[str, Any] = {
+        "source": [instance.labels[node] for node in instance.source[arcs].tolist()],
+        "target": [instance.labels[node] for node in instance.target[arcs].tolist()],
+        "key": None if instance.keys is None else [instance.keys[arc] for arc in arcs.tolist()],
+        "lower": instance.lower[arcs],
+        "estimate": fit and fit.estimates[arcs],
+        "upper": instance.upper[arcs],
+        "certainty": solution.certainty.labels[arcs],
+        "in_tree": np.isin(arcs, solution.arcs) if all_arcs else None,
+        "in_point_tree": fit and np.isin(arcs, fit.point_solution.arcs),
+        "in_rival": np.isin(arcs, worst.rival_arcs),
+        "worst_weight": worst.weights[arcs],
+    }
+    return {
+        name: values if isinstance(values, list) else values.tolist()
+        for name, values in columns.items()
+        if values is not None
+    }
+
+
+def as_csv(solution: Solution, fit: Fit | None) -> str:
+    columns = arc_columns(solution, fit)
+    return csv_text([columns, *zip(*columns.values(), strict=True)])
+
+
+def as_graphml(solution: Solution, fit: Fit | None) -> str:
+    import networkx as nx
+
+    instance, names = solution.instance, _node_names(solution)
+    tree = (nx.DiGraph if instance.directed else nx.Graph)(
+        sense=instance.sense,
+        status=str(solution.status),
+        regret=float(solution.regret),
+        lower_bound=float(solution.lower_bound),
+    )
+    if solution.root is not None:
+        tree.graph["root"] = names[instance.node_number(solution.root)]
+    tree.add_nodes_from(names)
+    columns = arc_columns(solution, fit)
+    del columns["source"], columns["target"]
+    if "key" in columns:
+        columns["key"] = [label_text(key) for key in columns["key"]]
+    for arc, *values in zip(solution.arcs, *columns.values(), strict=True):
+        ends = names[instance.source[arc]], names[instance.target[arc]]
+        tree.add_edge(*ends, **dict(zip(columns, values, strict=True)))
+    return "\n".join(nx.generate_graphml(tree, named_key_ids=True)) + "\n"
+
+
+def as_dot(solution: Solution, _: Fit | None) -> str:
+    instance = solution.instance
+    names = [f'"{name.translate(_DOT_ESCAPES)}"' for name in _node_names(solution)]
+    kind, link = ("digraph", "->") if instance.directed else ("graph", "--")
+    # Graphviz reads "&lt;" in a label as "<".
+    lines = ["rankdir=LR", *(f"{name} [label={name.replace('&', '&amp;')}]" for name in names)]
+    for arc in solution.arcs:
+        ends = f"{names[instance.source[arc]]} {link} {names[instance.target[arc]]}"
+        style = _DOT_STYLES[solution.certainty.labels[arc]]
+        lines.append(f'{ends} [label="{interval_text(instance, arc)}", style={style}]')
+    return f"{kind} tree {{\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+def _node_names(solution: Solution) -> list[str]:
+    """Both formats name nodes by text, in which labels such as 1 and "1" must stay two nodes."""
+    names = [label_text(label) for label in solution.instance.labels]
+    if len(set(names)) < len(names):
+        return [f"{name} #{number}" for number, name in enumerate(names)]
+    return names

@@ -1,0 +1,69 @@
+"""Results and plots to files. The checks stand alone, so that they can come before a long solve."""
+
+from __future__ import annotations
+
+import io
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..files.disk import FilePath, extension, naming, write_text
+from ..solution import Solution
+from .formats import as_csv, as_dot, as_graphml
+from .saved import as_json
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from ..pipeline import Fit
+
+WRITERS = {".json": as_json, ".csv": as_csv, ".graphml": as_graphml, ".dot": as_dot, ".gv": as_dot}
+PICTURES = (".png", ".pdf", ".svg")
+PLOT_KINDS = ("all", "tree", "rival", "intervals")
+MOST_PLOTTED_NODES = 2000
+
+
+class MissingExtraError(ImportError, ValueError):
+    """Python's usual error, which the command line also reports as one line."""
+
+
+def save(solution: Solution, fit: Fit | None, path: FilePath) -> None:
+    check_result_path(path)
+    with naming(path):
+        write_text(path, WRITERS[extension(path)](solution, fit))
+
+
+def plot(solution: Solution, fit: Fit | None, path: FilePath | None, kind: str) -> Figure:
+    if kind not in PLOT_KINDS:
+        raise ValueError(f"kind must be one of {', '.join(PLOT_KINDS)}, not {kind!r}")
+    check_plot(path, len(solution.instance.labels))
+    from .plots import solution_figure
+
+    figure = solution_figure(solution, kind, fit.estimates if fit else None)
+    if path is not None:
+        picture = io.BytesIO()  # drawn in full before an older file is touched
+        figure.savefig(picture, format=extension(path)[1:])
+        with naming(path):
+            Path(path).write_bytes(picture.getvalue())
+    return figure
+
+
+def check_result_path(path: FilePath) -> None:
+    if extension(path) not in WRITERS:
+        raise ValueError(f"{path}: the name of a result must end in {', '.join(WRITERS)}")
+
+
+def check_plot(path: FilePath | None, nodes: int = 0) -> None:
+    if path is not None and Path(path).suffix.lower() not in PICTURES:
+        raise ValueError(f"{path}: the name of a plot must end in {', '.join(PICTURES)}")
+    if nodes > MOST_PLOTTED_NODES:
+        raise ValueError(
+            f"a plot takes at most {MOST_PLOTTED_NODES:,} nodes, not {nodes:,}; "
+            "save the tree as .dot or .graphml"
+        )
+    try:
+        import_module("matplotlib")
+    except ImportError:
+        raise MissingExtraError(
+            "plots need matplotlib, which is the extra `plot`: pip install matplotlib"
+        ) from None
