@@ -1,6 +1,7 @@
 """Counting by bits: one AND and one population count tally 64 rows of a table's cell."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,19 +20,12 @@ def indicator_bits(codes: Integers, symbols: int, edges: Integers) -> tuple[Word
     `codes` is indexed [signal, row]. Each batch starts a new word.
     """
     word_edges = np.concatenate([[0], np.cumsum((np.diff(edges) + 63) // 64)])
-    bits = np.zeros((len(codes), word_edges[-1], symbols), np.uint64)
-    _set_bits(codes, edges, word_edges, bits)
-    return bits, word_edges
-
-
-@njit(cache=True)
-def _set_bits(codes: Integers, edges: Integers, word_edges: Integers, bits: Words) -> None:
-    for signal in range(len(codes)):
-        for batch in range(len(edges) - 1):
-            rows = codes[signal, edges[batch] : edges[batch + 1]]
-            words = bits[signal, word_edges[batch] :]
-            for t in range(len(rows)):
-                words[t >> 6, rows[t]] |= np.uint64(1) << np.uint64(t & 63)
+    octets = np.zeros((len(codes), symbols, 8 * word_edges[-1]), np.uint8)
+    alphabet = np.arange(symbols, dtype=codes.dtype)[:, None]
+    for word, (start, stop) in zip(word_edges, pairwise(edges), strict=False):
+        packed = np.packbits(codes[:, None, start:stop] == alphabet, axis=2)
+        octets[:, :, 8 * word : 8 * word + packed.shape[2]] = packed
+    return np.ascontiguousarray(octets.view(np.uint64).transpose(0, 2, 1)), word_edges
 
 
 @intrinsic

@@ -9,22 +9,37 @@ from estimators import tables
 from estimators.bitsets import add_shared_rows, indicator_bits
 from estimators.evidence import Evidence, long_run_variance
 from estimators.memory import memory_factor
+from estimators.outline import symbol_outline
 from estimators.sample import Floats, Integers, Sample
 
 MOST_DENSE_CELLS = 600  # above this, visiting each row beats visiting each cell's bits
 ROWS_PER_CELL = 5
+FEW_COMPARISONS = 12  # a pass for each of so few symbols beats a sort
+
+
+def alphabet_of(signal: Floats) -> tuple[Floats, Integers]:
+    """A signal's distinct values, ascending, and their counts."""
+    glimpsed = np.unique(signal[:: len(signal) // 128 + 1])
+    if len(glimpsed) <= FEW_COMPARISONS:
+        counts = np.array([np.count_nonzero(signal == symbol) for symbol in glimpsed])
+        if counts.sum() == len(signal):
+            return glimpsed, counts
+    return np.unique(signal, return_counts=True)
 
 
 def symbol_codes(values: Floats) -> Integers:
     """Each signal's distinct values, numbered from 0."""
-    alphabets = [np.unique(signal) for signal in values]
-    codes = np.zeros(values.shape, np.min_scalar_type(max(map(len, alphabets))))
-    for signal, alphabet, out in zip(values, alphabets, codes, strict=True):
-        if len(alphabet) > 16:
-            out[:] = np.searchsorted(alphabet, signal)
+    codes = np.zeros(values.shape, np.uint8)
+    for index, signal in enumerate(values):
+        alphabet, _ = alphabet_of(signal)
+        if len(alphabet) > FEW_COMPARISONS:
+            codes = codes.astype(
+                np.result_type(codes, np.min_scalar_type(len(alphabet))), copy=False
+            )
+            codes[index] = np.searchsorted(alphabet, signal)
         else:
             for symbol in alphabet[1:]:
-                out += signal >= symbol
+                codes[index] += (signal >= symbol).view(np.uint8)
     return codes
 
 
@@ -43,9 +58,7 @@ def discrete_evidence(sample: Sample) -> Evidence:
         rows=sample.size,
         bias_high=null_mean,
         bias_low=np.minimum(null_mean, jackknife),
-        memory=memory_factor(
-            sample, map(symbol_indicators, sample.at_lag(0)), _residuals(sample, past)
-        ),
+        memory=memory_factor(sample, symbol_outline(sample.at_lag(0), past)) if sample.order else 1,
         cap=cap,
         sparse=np.log(sample.size / ROWS_PER_CELL) + 1e-12 < log_cells,
     )
@@ -70,29 +83,6 @@ def discrete_scores(sample: Sample) -> Floats:
     return scores
 
 
-def symbol_indicators(codes: Integers) -> np.ndarray:
-    """Where each symbol occurs, indexed [symbol, row]; of two symbols, one says it all."""
-    return codes == _channels(codes)[:, None]
-
-
-def _channels(codes: Integers) -> Integers:
-    if codes.max() < 16:
-        return np.arange(codes.max() == 1, codes.max() + 1, dtype=codes.dtype)
-    # The commonest symbols stand for a large alphabet. Ties go to the first seen, not to a name.
-    symbols, first, counts = np.unique(codes, return_index=True, return_counts=True)
-    return symbols[np.lexsort((first, -counts))[:16]]
-
-
-def _residuals(sample: Sample, past: Integers) -> Iterator[Floats]:
-    """Each target's indicators, less their means given its own past."""
-    for present, z in zip(sample.at_lag(0), past, strict=True):
-        indicators = symbol_indicators(present)
-        z = z.astype(np.intp)
-        rows = np.maximum(np.bincount(z), 1)
-        chances = np.array([np.bincount(z, indicator) for indicator in indicators]) / rows
-        yield indicators - chances.take(z, axis=1)
-
-
 def _total_entropy(codes: Integers) -> float:
     counts = np.bincount(codes)
     counts = counts[counts > 0]
@@ -102,10 +92,11 @@ def _total_entropy(codes: Integers) -> float:
 def past_codes(sample: Sample) -> Integers:
     """One code, below the number of rows, for each pattern that a signal shows as a source."""
     lagged = [sample.at_lag(lag) for lag in sample.source_lags]
-    codes = np.empty(lagged[0].shape, np.uint32)
+    fits_a_byte = (int(sample.values.max()) + 1) ** len(lagged) <= min(255, sample.size)
+    codes = np.empty(lagged[0].shape, np.uint8 if fits_a_byte else np.uint32)
     for signal, out in enumerate(codes):
         symbols = int(sample.values[signal].max()) + 1
-        code, patterns = np.zeros(sample.size, np.int64), 1
+        code, patterns = np.zeros(sample.size, np.uint8 if fits_a_byte else np.int64), 1
         for values in lagged:
             code, patterns = code * symbols + values[signal], patterns * symbols
             if patterns > sample.size:
@@ -132,9 +123,7 @@ def table_sums(sample: Sample, past: Integers) -> tuple[Floats, Floats]:
 def _count_by_bits(sample: Sample, past: Integers, symbols: int) -> Iterator[tuple[Floats, Floats]]:
     signals, patterns = len(past), int(past.max()) + 1
     past_bits, edges = indicator_bits(past, patterns, sample.batch_edges)
-    present_bits, _ = indicator_bits(
-        sample.at_lag(0).astype(np.uint32), symbols, sample.batch_edges
-    )
+    present_bits, _ = indicator_bits(sample.at_lag(0), symbols, sample.batch_edges)
     words, batches = edges[-1], len(edges) - 1
     sources = np.ascontiguousarray(past_bits.transpose(1, 0, 2)).reshape(words, -1)
     for own_past, bits in zip(past_bits, present_bits, strict=True):

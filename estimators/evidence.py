@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from estimators.memory import memory_factor
+from estimators.outline import number_outline
 from estimators.sample import Flags, Floats, Sample
 
 NEGLIGIBLE = 1e-12
@@ -61,7 +62,7 @@ def likelihood_evidence(
         rows=sample.size - fitted,
         bias_high=added,
         bias_low=added,
-        memory=memory_factor(sample, sample.at_lag(0), residuals),
+        memory=memory_factor(sample, number_outline(residuals)),
     )
 
 

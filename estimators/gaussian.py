@@ -1,146 +1,110 @@
-"""The linear Gaussian model: one covariance matrix serves every pair's regressions."""
+"""The linear Gaussian model: information as the log ratio of two residual variances."""
 
-from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 from numba import njit
 
 from estimators.evidence import Evidence, long_run_variance
+from estimators.least_squares import Regressions, lagged_moments, regress
 from estimators.memory import memory_factor
-from estimators.sample import Floats, Sample, no_signal
-
-EXACT = 1e-12  # a residual variance this small, of a signal with variance 1, is rounding error
-MOST_REGRESSORS = 12_000  # their covariance matrix takes 1.2 GB
-
-
-@dataclass(frozen=True, eq=False)
-class _Regressions:
-    """One target on its own past, and on that with each source's."""
-
-    own_variance: float  # s_u
-    own_weights: Floats  # (order,)
-    variances: Floats  # (m,), s_e
-    source_weights: Floats  # (m, k)
-    target_weights: Floats  # (m, order), on the target's past beside each source
+from estimators.outline import Outline, block_means, mean_of
+from estimators.sample import Floats, Integers, Sample
 
 
 def standardized(values: Floats) -> Floats:
     """Each signal with mean 0 and variance 1."""
     result = np.empty(values.shape)
     for signal, out in zip(values, result, strict=True):
-        np.subtract(signal, signal.mean(), out=out)
-        out /= max(out.max(), -out.min())  # squares of extreme units would overflow
-        out /= np.sqrt(out @ out / len(out))
+        np.subtract(signal, mean_of(signal), out=out)
+        if not 1e-100 < abs(out[0]) < 1e100:  # squares in such units would leave a float's range
+            out /= np.abs(out).max()
+        out *= np.sqrt(len(out) / (out @ out))
     return result
 
 
 def gaussian_evidence(sample: Sample) -> Evidence:
     """Half the log ratio of the residual variances without and with each source."""
-    means, covariance = _moments(sample)
-    signals, lags = len(sample.labels), sample.source_lags
-    fits = [_regress(sample, covariance, target) for target in range(signals)]
-    own_variances = np.array([fit.own_variance for fit in fits])
-    variances = np.array([fit.variances for fit in fits])
-    own_weights = np.array([fit.own_weights for fit in fits])
-    source_weights = np.array([fit.source_weights for fit in fits])
-    target_weights = np.zeros_like(source_weights)
-    target_weights[:, :, : sample.order] = [fit.target_weights for fit in fits]
-
-    squares, batch_squares = np.zeros((2, signals, signals))
-    residuals = np.empty((signals, sample.size))
-    for batch in sample.batches:
-        window = sample.window(batch)
-        window -= means[:, :, None]
-        residuals[:, batch] = window[0] - np.einsum("sl,lst->st", own_weights, window[1:])
-        _add_influences(
-            window[0],
-            window[lags.start :],
-            residuals[:, batch] ** 2 / own_variances[:, None],
-            source_weights,
-            target_weights,
-            variances,
-            squares,
-            batch_squares,
-        )
+    means, covariances = lagged_moments(sample)
+    fits = regress(covariances, sample.labels)
+    added = len(sample.source_lags)
     return Evidence(
-        plugin=np.maximum(np.log(own_variances / variances.T) / 2, 0),
-        variance=long_run_variance(sample, squares, batch_squares),
-        rows=sample.size - sample.order - len(lags) - 1,
-        bias_high=len(lags),
-        bias_low=len(lags),
-        memory=memory_factor(sample, sample.at_lag(0), residuals),
+        plugin=np.maximum(np.log(fits.own_variances / fits.variances.T) / 2, 0),
+        variance=_variance(sample, means, fits),
+        rows=sample.size - sample.order - added - 1,
+        bias_high=added,
+        bias_low=added,
+        memory=memory_factor(sample, _residuals(sample, means, fits)) if sample.order else 1,
     )
 
 
 def gaussian_scores(sample: Sample) -> Floats:
     """Each pair's BIC at orders 1 to `sample.order`, indexed [order - 1, source, target]."""
-    _, covariance = _moments(sample)
-    signals = len(sample.labels)
-    scores = np.full((sample.order, signals, signals), np.inf)
+    _, covariances = lagged_moments(sample)
+    scores = np.full(covariances[0, 1:].shape, np.inf)
     for order in range(1, sample.order + 1):
-        shorter = covariance[: order + 1, :, : order + 1]
         try:
-            fits = [_regress(sample, shorter, target) for target in range(signals)]
+            fits = regress(covariances[: order + 1, : order + 1], sample.labels)
         except ValueError:
             break  # an exact prediction: this order and all above it have no finite answer
-        variances = np.array([fit.variances for fit in fits]).T
-        scores[order - 1] = sample.size * np.log(variances) + 2 * order * np.log(sample.size)
+        scores[order - 1] = sample.size * np.log(fits.variances.T) + 2 * order * np.log(sample.size)
     return scores
 
 
-def _moments(sample: Sample) -> tuple[Floats, Floats]:
-    """Means [lag, signal] and covariances [lag, signal, lag, signal] over the usable rows."""
-    shape = (sample.order + 1, len(sample.labels))
-    width = shape[0] * shape[1]
-    if width > MOST_REGRESSORS:
-        raise ValueError(
-            f"{shape[1]} signals at order {sample.order} make {width:,} regressors, and the limit "
-            f"is {MOST_REGRESSORS:,}; use a lower order or fewer columns"
+def _residuals(sample: Sample, means: Floats, fits: Regressions) -> Outline:
+    """Block means are linear, so those of the residuals come from those of the lags."""
+    residuals = sample.outline.means[:, 0].copy()
+    for lag, weights in zip(sample.source_lags, fits.own_weights.T, strict=True):
+        residuals -= weights[:, None] * (block_means(sample.at_lag(lag)) - means[lag, :, None])
+    return Outline(residuals[:, None], fits.own_variances)
+
+
+def _variance(sample: Sample, means: Floats, fits: Regressions) -> Floats:
+    squares, batch_squares = np.zeros((2, *fits.variances.shape))
+    window = _aligned_rows((*means.shape, np.diff(sample.batch_edges).max()))
+    for batch in sample.batches:
+        _fill_window(sample.values, sample.rows[batch], means, window)
+        _add_influences(
+            window[0],
+            window[sample.source_lags.start :],
+            fits.own_weights,
+            fits.own_variances,
+            fits.source_weights,
+            fits.target_weights,
+            fits.variances,
+            squares,
+            batch_squares,
         )
-    totals, products = np.zeros(width), np.zeros((width, width))
-    for start in range(0, sample.size, 2048):
-        window = sample.window(slice(start, start + 2048)).reshape(width, -1)
-        totals += window.sum(axis=1)
-        products += window @ window.T
-    means = totals / sample.size
-    products /= sample.size
-    products -= np.outer(means, means)
-    return means.reshape(shape), products.reshape(shape + shape)
+    return long_run_variance(sample, squares, batch_squares)
 
 
-def _regress(sample: Sample, covariance: Floats, target: int) -> _Regressions:
-    """Partial out the target's past once, then regress what is left on each source."""
-    label = sample.labels[target]
-    lags = slice(1 if len(covariance) > 1 else 0, None)
-    own = covariance[:, target, :, target]
-    if np.linalg.eigvalsh(own)[0] < EXACT:
-        raise no_signal(label, "is constant or follows exactly from its own past")
-    inverse = np.linalg.inv(own[1:, 1:])
-    own_weights = inverse @ own[1:, 0]
-    own_variance = own[0, 0] - own[0, 1:] @ own_weights
+def _aligned_rows(shape: tuple[int, ...]) -> Floats:
+    """Padded so that each row starts a cache line, where vector loads are twice as fast."""
+    padded = (*shape[:2], -(-shape[2] // 32) * 32)
+    memory = np.empty(prod(padded) + 8)
+    start = -memory.ctypes.data % 64 // 8
+    return memory[start : start + prod(padded)].reshape(padded)
 
-    cross = covariance[lags, :, :, target].transpose(1, 0, 2)  # [source, its lag, target's lag]
-    explained = cross[:, :, 1:] @ inverse
-    among = np.einsum("asbs->sab", covariance[lags, :, lags])
-    among = among - explained @ cross[:, :, 1:].transpose(0, 2, 1)
-    toward = cross[:, :, 0] - cross[:, :, 1:] @ own_weights
-    toward[target] = 0
-    among += EXACT / 100 * np.eye(among.shape[1])  # a lag that repeats the target's adds nothing
-    among[target] = np.eye(among.shape[1])
-    weights = np.linalg.solve(among, toward[:, :, None])[:, :, 0]
-    variances = own_variance - np.vecdot(weights, toward)
-    if variances.min() < EXACT:
-        source = sample.labels[variances.argmin()]
-        raise no_signal(label, f"follows exactly from column {source!r}")
-    beside = own_weights - np.einsum("sk,skl->sl", weights, explained)
-    return _Regressions(own_variance, own_weights, variances, weights, beside)
+
+@njit(cache=True)
+def _fill_window(values: Floats, rows: Integers, means: Floats, window: Floats) -> None:
+    """Centred values [lag, signal, row], and then zeros, which have no influence."""
+    for signal in range(len(values)):
+        series = values[signal]
+        for lag in range(len(window)):
+            out, mean = window[lag, signal], means[lag, signal]
+            for t in range(len(rows)):
+                out[t] = series[np.uint64(rows[t] - lag)] - mean
+            for t in range(len(rows), len(out)):
+                out[t] = 0
 
 
 @njit(cache=True, fastmath=True)
 def _add_influences(
     present: Floats,
     past: Floats,
-    own_squares: Floats,
+    own_weights: Floats,
+    own_variances: Floats,
     source_weights: Floats,
     target_weights: Floats,
     variances: Floats,
@@ -149,9 +113,17 @@ def _add_influences(
 ) -> None:
     """Add one batch's Σψ² and (Σψ)² to each pair's, where ψ = (u²/s_u - e²/s_e) / 2."""
     lags, signals, rows = past.shape
-    scratch = np.empty(rows)
+    scratch, baseline = np.empty(rows), np.empty(rows)
     for target in range(signals):
-        baseline = own_squares[target]
+        for t in range(rows):
+            baseline[t] = present[target, t]
+        for lag in range(own_weights.shape[1]):
+            weight, z = own_weights[target, lag], past[lag, target]
+            for t in range(rows):
+                baseline[t] -= weight * z[t]
+        precision = 1 / own_variances[target]
+        for t in range(rows):
+            baseline[t] *= baseline[t] * precision
         for source in range(signals):
             left = present[target]
             for lag in range(1, lags):

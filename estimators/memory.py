@@ -1,31 +1,21 @@
 """The factor M: the variance that batch means miss when memory outlasts a batch."""
 
-from collections.abc import Iterable
 from math import ceil
 
 import numpy as np
-from numpy.typing import NDArray
 
+from estimators.outline import Outline, block_length
 from estimators.sample import Floats, Sample
 
-MOST_BLOCKS = 4096  # M measures slow changes only, so a long series is cut to its block means
 
-
-def memory_factor(
-    sample: Sample, sources: Iterable[NDArray], residuals: Iterable[NDArray]
-) -> Floats | float:
-    """M for each [source, target], from each signal's present and its residual on its own past.
-
-    Each series has N values, or is shaped (channels, N) with one channel a symbol.
-    """
-    if not sample.order:
-        return 1.0
-    block = ceil(sample.size / MOST_BLOCKS)
+def memory_factor(sample: Sample, residuals: Outline) -> Floats:
+    """M for each [source, target], given the targets' residuals on their own past."""
+    block = block_length(sample.size)
     window = ceil(sample.size / (4 * (len(sample.batch_edges) - 1)))
     lags = np.arange(16 * window // block + 1) * block
     source, residual = (
-        np.array([_autocorrelation(series, block, len(lags)) for series in group])
-        for group in (sources, residuals)
+        _autocorrelations(outline, sample.size, len(lags))
+        for outline in (sample.outline, residuals)
     )
 
     def variance_ratio(width: int) -> Floats:
@@ -37,23 +27,13 @@ def memory_factor(
     return (1 + source[:, 8 * window // block, None] ** 2) * np.maximum(growth, 1)
 
 
-def block_means(series: NDArray, block: int) -> Floats:
-    """Means of whole blocks along the last axis."""
-    whole = series[..., : series.shape[-1] // block * block]
-    return whole.reshape(*series.shape[:-1], -1, block) @ np.full(block, 1 / block)
-
-
-def _autocorrelation(series: NDArray, block: int, count: int) -> Floats:
-    """At multiples of `block`, averaged over a block. Lag 0 is the mean over lags within one."""
-    channels = np.atleast_2d(np.asarray(series, dtype=float))
-    centred = channels - channels.mean(axis=1, keepdims=True)
-    total = np.vdot(centred, centred)
-    if total == 0:
-        return np.zeros(count)
-    means = block_means(centred, block)
-    padded = 1 << (means.shape[1] + count).bit_length()
-    spectrum = np.fft.rfft(means, padded)
-    power = (spectrum.real**2 + spectrum.imag**2).sum(axis=0)
-    correlation = np.fft.irfft(power)[:count] * block / total
-    correlation[0] = (block * correlation[0] - 1) / max(block - 1, 1)
-    return correlation
+def _autocorrelations(outline: Outline, rows: int, count: int) -> Floats:
+    """At whole blocks, each a mean over a block. Lag 0 is the mean over the lags within one."""
+    block = block_length(rows)
+    padded = 128 * ceil((outline.means.shape[2] + count) / 128)
+    spectra = np.fft.rfft(outline.means, padded)
+    covariances = np.fft.irfft((spectra.real**2 + spectra.imag**2).sum(axis=1))[:, :count]
+    varies = outline.variances[:, None] > 1e-15
+    correlations = covariances * block / rows / np.where(varies, outline.variances[:, None], np.inf)
+    correlations[:, 0] = (block * correlations[:, 0] - varies[:, 0]) / max(block - 1, 1)
+    return correlations

@@ -8,9 +8,12 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators.discrete import discrete_evidence, discrete_scores, symbol_codes
+from estimators.discrete import alphabet_of, discrete_evidence, discrete_scores, symbol_codes
 from estimators.evidence import Evidence
 from estimators.gaussian import gaussian_evidence, gaussian_scores, standardized
+from estimators.parametric.bilinear import BILINEAR
+from estimators.parametric.garch import GARCH
+from estimators.parametric.regression import THRESHOLD
 from estimators.poisson import poisson_evidence
 from estimators.recording import FEW_SYMBOLS, Recording
 from estimators.sample import Floats, Sample, no_signal
@@ -44,6 +47,10 @@ MODELS: dict[str, Model] = {
     "copula": replace(_GAUSSIAN, name="copula", prepare=normal_scores),
     "quantile": _quantile_model(DEFAULT_BINS),
     "poisson": Model("poisson", poisson_evidence, np.asarray, takes="counts"),
+    "var": Model("var", gaussian_evidence),
+    "threshold": Model("threshold", THRESHOLD),
+    "bilinear": Model("bilinear", BILINEAR),
+    "garch": Model("garch", GARCH),
 }
 
 
@@ -98,7 +105,8 @@ def _check_repeats(label: Hashable, signal: Floats, words: bool) -> None:
 
 
 def _is_symbolic(signal: Floats) -> bool:
-    distinct, counts = np.unique(signal[~np.isnan(signal)], return_counts=True)
+    distinct, counts = alphabet_of(signal)
+    distinct, counts = distinct[~np.isnan(distinct)], counts[~np.isnan(distinct)]
     if len(distinct) > min(FEW_SYMBOLS, max(counts.sum() // 3, 2)):
         return False
     # Small counts take few values too, but they run 0, 1, 2, ... and thin out toward the top.

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,11 @@ class Recording:
     words: dict[Hashable, str] = field(default_factory=dict)  # a column's first word, and its row
     dates: frozenset[Hashable] = frozenset()
     notices: tuple[str, ...] = ()
+
+    @cached_property
+    def unfinished(self) -> Integers:
+        """The columns whose sum is not finite, so that only they need a search for gaps."""
+        return np.flatnonzero(~np.isfinite(np.einsum("st->s", self.values)))
 
     def without(self, labels: Sequence[Hashable]) -> "Recording":
         kept = [label not in labels for label in self.labels]
@@ -54,8 +60,9 @@ def as_recording(data: Any) -> Recording:
         recording = Recording(values, tuple(range(len(values))), starts, labelled)
     else:
         recording = _from_frames(trials, starts, labelled)
-    for label, signal in zip(recording.labels, recording.values, strict=True):
-        if (infinite := np.isinf(signal)).any():
+    for column in recording.unfinished:
+        if (infinite := np.isinf(recording.values[column])).any():
+            label = recording.labels[column]
             raise ValueError(f"column {label!r} is infinite in row {infinite.argmax() + 1}")
     return recording
 

@@ -8,6 +8,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from estimators.outline import Outline, number_outline, symbol_outline
+
 Floats = NDArray[np.float64]
 Integers = NDArray[np.integer]
 Flags = NDArray[np.bool_]
@@ -17,7 +19,7 @@ Flags = NDArray[np.bool_]
 class Sample:
     """What a model is fitted to. No lag of a row in `rows` crosses a gap or a trial's start."""
 
-    values: NDArray  # (m, n), one signal a row, with no NaN
+    values: NDArray  # (m, n), one signal a row, with no NaN; unsigned integers code symbols
     labels: tuple[Hashable, ...]
     rows: Integers  # the N usable times, ascending
     order: int  # 0 for independent rows, where a source acts through its present value
@@ -31,6 +33,14 @@ class Sample:
         """How many intervals must hold at once."""
         ordered = len(self.labels) * (len(self.labels) - 1)
         return ordered if self.order else ordered // 2
+
+    @property
+    def symbolic(self) -> bool:
+        return self.values.dtype.kind == "u"
+
+    @cached_property
+    def outline(self) -> Outline:
+        return (symbol_outline if self.symbolic else number_outline)(self.at_lag(0))
 
     @property
     def source_lags(self) -> range:
@@ -48,14 +58,21 @@ class Sample:
 
     def at_lag(self, lag: int, part: slice = slice(None)) -> NDArray:
         """Every signal `lag` steps before each of `rows[part]`. It may be a view: do not write."""
-        rows = self.rows[part]
-        if rows[-1] - rows[0] == len(rows) - 1:
-            return self.values[:, rows[0] - lag : rows[-1] + 1 - lag]
-        return self.values.take(rows - lag, axis=1)
+        return _before(self.values, self.rows[part], lag)
 
-    def window(self, part: slice = slice(None)) -> NDArray:
+    def lags_of(self, signal: int) -> list[NDArray]:
+        """One signal's present and each of its lags."""
+        return [_before(self.values[signal], self.rows, lag) for lag in range(self.order + 1)]
+
+    def window(self) -> NDArray:
         """The present and every lag, indexed [lag, signal, row]."""
-        return np.stack([self.at_lag(lag, part) for lag in range(self.order + 1)])
+        return np.stack([self.at_lag(lag) for lag in range(self.order + 1)])
+
+
+def _before(values: NDArray, rows: Integers, lag: int) -> NDArray:
+    if rows[-1] - rows[0] == len(rows) - 1:
+        return values[..., rows[0] - lag : rows[-1] + 1 - lag]
+    return values.take(rows - lag, axis=-1)
 
 
 def listed(labels: Iterable[Hashable], most: int = 8) -> str:

@@ -58,10 +58,10 @@ def drop_clocks(recording: Recording, *, in_time: bool) -> Recording:
 
 def check_signals(values: Floats, labels: tuple[Hashable, ...]) -> None:
     """Refuse a constant column, or a copy of another in any units or with renamed symbols."""
-    probe = slice(None, None, max(values.shape[1] // 256, 1))
+    probe = slice(None, None, max(values.shape[1] // 64, 1))
     alike: dict[bytes, list[int]] = {}
     for column, signal in enumerate(values):
-        if signal.min() == signal.max():
+        if (signal[probe] == signal[0]).all() and signal.min() == signal.max():
             raise no_signal(labels[column], "is constant")
         earlier = alike.setdefault(_shape(signal[probe]).round(4).tobytes(), [])
         for other in earlier:
@@ -78,9 +78,10 @@ def _is_copy(signal: Floats, other: Floats) -> bool:
 
 def _shape(signal: Floats) -> Floats:
     """What is left of a signal without its units, or without the names of its few symbols."""
-    distinct, first, codes = np.unique(signal, return_index=True, return_inverse=True)
-    if len(distinct) <= min(FEW_SYMBOLS, len(signal) // 2 + 1):
-        return first[codes].astype(float)
+    if len(set(signal[:128].tolist())) <= FEW_SYMBOLS:
+        distinct, first, codes = np.unique(signal, return_index=True, return_inverse=True)
+        if len(distinct) <= min(FEW_SYMBOLS, len(signal) // 2 + 1):
+            return first[codes].astype(float)
     shifted = signal - signal[0]
     shifted /= np.abs(shifted).max()
     return shifted * np.sign(shifted[np.flatnonzero(shifted)[0]]) + 0.0
@@ -101,8 +102,9 @@ def _in_blocks(recording: Recording, label: Hashable) -> bool:
 
 def _is_clock(label: Hashable, signal: Floats, starts: Integers, in_time: bool) -> bool:
     # A clock never turns back, but for a restart, and the first rows rule out most signals.
-    head = np.diff(signal[:200])
-    if min(np.count_nonzero(head < 0), np.count_nonzero(head > 0)) > len(head) / 4 + 1:
+    head = np.diff(signal[:1000])
+    fewer, more = sorted([np.count_nonzero(head < 0), np.count_nonzero(head > 0)])
+    if fewer > 0.6 * more + 1:
         return False
     steps = np.delete(np.diff(signal), starts[(starts > 0) & (starts < len(signal))] - 1)
     steps = steps[~np.isnan(steps)]

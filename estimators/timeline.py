@@ -25,11 +25,12 @@ def differenced(recording: Recording) -> Recording:
 
 def complete_rows(recording: Recording) -> tuple[Recording, Integers]:
     """The rows with no missing value, and how many unbroken rows come just before each."""
-    missing = np.isnan(recording.values)
-    complete = missing.sum(axis=0) == 0
+    complete = np.ones(recording.values.shape[1], bool)
+    for column in recording.unfinished:
+        complete &= ~np.isnan(recording.values[column])
     times = np.flatnonzero(complete)
     if len(times) < len(complete):
-        counts = missing.sum(axis=1)
+        counts = np.isnan(recording.values).sum(axis=1)
         worst = recording.labels[counts.argmax()]
         cause = f"{len(complete) - len(times):,} of {len(complete):,} rows have a missing value"
         cause += f", most often in column {worst!r} ({counts.max():,})"

@@ -1,0 +1,86 @@
+"""Every pair's linear regressions, from one covariance matrix of all signals at all lags."""
+
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from estimators.sample import Floats, Sample, no_signal
+
+EXACT = 1e-12  # a residual variance this small, of a signal with variance 1, is rounding error
+MOST_REGRESSORS = 8_000  # their covariance matrix takes 0.5 GB, and the regressions a few more
+
+
+@dataclass(frozen=True, eq=False)
+class Regressions:
+    """Each target on its own past, and on that together with each source."""
+
+    own_variances: Floats  # [target], s_u
+    own_weights: Floats  # [target, lag]
+    variances: Floats  # [target, source], s_e
+    source_weights: Floats  # [target, source, lag]
+    target_weights: Floats  # [target, source, lag], on the target's past beside that source
+
+
+def lagged_moments(sample: Sample) -> tuple[Floats, Floats]:
+    """Means [lag, signal] and covariances [lag, lag, signal, signal] over the usable rows."""
+    lags, signals = sample.order + 1, len(sample.labels)
+    if lags * signals > MOST_REGRESSORS:
+        raise ValueError(
+            f"{signals} signals at order {sample.order} make {lags * signals:,} regressors, and "
+            f"the limit is {MOST_REGRESSORS:,}; use a lower order or fewer columns"
+        )
+    totals, products = np.zeros((lags, signals)), np.zeros((lags, lags, signals, signals))
+    for start in range(0, sample.size, 4096):
+        part = slice(start, start + 4096)
+        present = sample.at_lag(0, part)
+        totals[0] += present @ np.ones(present.shape[1])
+        for lag in range(lags):
+            products[0, lag] += present @ (sample.at_lag(lag, part) if lag else present).T
+
+    # One more step back gives the same sums, but for the two ends of each unbroken stretch.
+    breaks = np.flatnonzero(np.diff(sample.rows, prepend=-2, append=-2) != 1)
+    first, after = sample.rows[breaks[:-1]], sample.rows[breaks[1:] - 1] + 1
+    for a in range(1, lags):
+        gained, lost = sample.values[:, first - a], sample.values[:, after - a]
+        totals[a] = totals[a - 1] + (gained - lost).sum(axis=1)
+        for b in range(a, lags):
+            ends = gained @ sample.values[:, first - b].T - lost @ sample.values[:, after - b].T
+            products[a, b] = products[a - 1, b - 1] + ends
+
+    means = totals / sample.size
+    for a, b in combinations_with_replacement(range(lags), 2):
+        products[a, b] = products[a, b] / sample.size - np.outer(means[a], means[b])
+        products[b, a] = products[a, b].T
+    return means, products
+
+
+def regress(covariances: Floats, labels: tuple) -> Regressions:
+    """Partial out each target's past once, then regress what is left on each source."""
+    lags = slice(1 if len(covariances) > 1 else 0, None)  # with no past, a source's present
+    own = np.einsum("abss->sab", covariances)
+    least = np.linalg.eigvalsh(own)[:, 0]
+    if least.min() < EXACT:
+        raise no_signal(labels[least.argmin()], "follows exactly from its own past")
+    inverse = np.linalg.inv(own[:, 1:, 1:])
+    own_weights = (inverse @ own[:, 1:, :1])[:, :, 0]
+    own_variances = own[:, 0, 0] - np.vecdot(own[:, 0, 1:], own_weights)
+
+    cross = covariances[lags].transpose(3, 2, 0, 1)  # [target, source, its lag, target's lag]
+    explained = cross[..., 1:] @ inverse[:, None]
+    among = own[:, lags, lags] - explained @ cross[..., 1:].mT
+    toward = cross[..., 0] - np.vecdot(cross[..., 1:], own_weights[:, None, None])
+    same, identity = np.eye(len(labels), dtype=bool), np.eye(among.shape[-1])
+    among += EXACT / 100 * identity  # a lag that repeats one of the target's adds nothing
+    among[same], toward[same] = identity, 0
+    weights = np.linalg.solve(among, toward[..., None])[..., 0]
+    variances = own_variances[:, None] - np.vecdot(weights, toward)
+    if variances.min() < EXACT:
+        target, source = np.argwhere(variances < EXACT)[-1]
+        raise no_signal(labels[target], f"follows exactly from column {labels[source]!r}")
+    beside = np.zeros(weights.shape)
+    beside[..., : own_weights.shape[1]] = (
+        own_weights[:, None] - (weights[:, :, None] @ explained)[:, :, 0]
+    )
+    parts = (own_variances, own_weights, variances, weights, beside)
+    return Regressions(*map(np.ascontiguousarray, parts))
