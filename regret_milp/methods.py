@@ -8,19 +8,30 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .compiling import ensure_compiled
+from .constraints import Constraints, constraint_rows
 from .instance import Instance
 from .record import Record, Run
 from .reductions.canonical import canonical_graph, instance_arcs
-from .rules import NO_ROWS, LinearRows, Rules
+from .rules import LinearRows, Rules
 from .solution import Progress, Solution, Status
 from .trees.worst_case import midpoint_tree, worst_case
 
+if TYPE_CHECKING:
+    from .model.extension import Extension
+
 SMALLEST_GAP = 1e-9  # below it, the LP's own tolerances would decide
 PROGRESS_SECONDS = 0.1
+
+
+class NoTreeError(ValueError):
+    """No tree meets the side constraints: none at all if `proved`, or else none found in time."""
+
+    proved = False
 
 
 class Method(NamedTuple):
@@ -41,29 +52,36 @@ METHODS = {
     "enumerate": Method("exact.enumeration", "enumerate_trees", True, takes_rules=True),
     "midpoint": Method("heuristics.scenarios", "midpoint", False),
     "local-search": Method("heuristics.local_search", "local_search", False),
+    "tabu": Method("heuristics.tabu", "tabu", False),
+    "annealing": Method("heuristics.annealing", "annealing", False),
 }
 
 
 def solve(
-    instance: Instance,
+    instance: Instance | Any,
     method: str = "branch-and-cut",
     *,
+    constraints: Constraints | None = None,
     time_limit: float | None = None,
     gap: float = 1e-6,
     threads: int | None = None,
     seed: int = 0,
     progress: Callable[[Progress], object] | None = None,
 ) -> Solution:
-    """Find the spanning tree of least worst-case regret.
+    """Find the spanning tree of least worst-case regret, in an instance or its `build_model`.
 
     An exact method runs until its tree is proved within the relative `gap`, `time_limit` seconds
     have passed, or Ctrl-C is pressed. `threads` defaults to the machine's cores; `progress` is
     called about ten times a second.
     """
-    if not isinstance(instance, Instance):
-        raise TypeError(f"solve takes an Instance, not {type(instance).__name__}")
     run = new_run(time_limit=time_limit, gap=gap, threads=threads, seed=seed)
-    return run_method(instance, method, run, NO_ROWS, progress)
+    if isinstance(instance, Instance):
+        return run_method(instance, method, run, constraint_rows(instance, constraints), progress)
+    if not hasattr(instance, "_blueprint"):
+        raise TypeError(f"solve takes an Instance or its model, not {type(instance).__name__}")
+    from .model.solving import solve_model
+
+    return solve_model(instance, method, run, constraints, progress)
 
 
 def new_run(*, time_limit: float | None, gap: float, threads: int | None, seed: int) -> Run:
@@ -87,12 +105,13 @@ def run_method(
     run: Run,
     rows: LinearRows,
     progress: Callable[[Progress], object] | None,
+    extension: "Extension | None" = None,
 ) -> Solution:
-    """`rows` are side constraints over the instance's arc numbers."""
+    """`rows` and `extension` are side constraints over the instance's arc numbers."""
     if method not in METHODS:
         raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
     chosen = METHODS[method]
-    if len(rows.lower) and not chosen.takes_rules:
+    if (len(rows.lower) or extension) and not chosen.takes_rules:
         able = ", ".join(name for name, other in METHODS.items() if other.takes_rules)
         raise ValueError(f"{method} cannot honour side constraints; choose from {able}")
     ensure_compiled()
@@ -102,6 +121,8 @@ def run_method(
     with _interruptible(run):
         graph = canonical_graph(instance)
         record = Record(graph, run, Rules.from_rows(graph.arcs, rows.renumbered(graph.origin)))
+        if extension:
+            record.rules = replace(record.rules, extension=extension.renumbered(graph.origin))
         midpoint = midpoint_tree(graph)
         record.offer(midpoint)
         record.prove(worst_case(graph, midpoint).regret / 2)
@@ -112,9 +133,11 @@ def run_method(
 
     if record.tree is None:
         if record.bound == math.inf:
-            raise ValueError("no spanning tree meets the side constraints")
+            error = NoTreeError("no spanning tree meets the side constraints")
+            error.proved = True
+            raise error
         cause = "before the interrupt" if run.interrupted else "within the time limit"
-        raise ValueError(f"no tree that meets the side constraints was found {cause}")
+        raise NoTreeError(f"no tree that meets the side constraints was found {cause}")
     if chosen.exact and record.closed:
         status = Status.OPTIMAL
     elif run.interrupted:

@@ -34,8 +34,14 @@ class LinearRows(NamedTuple):
         number = np.full(max(origin.max(initial=0), self.arc.max(initial=0)) + 1, -1)
         number[origin] = np.arange(len(origin))
         arc = number[self.arc]
-        keep = arc >= 0
-        return self._replace(row=self.row[keep], arc=arc[keep], value=self.value[keep])
+        return self._replace(arc=arc).entries(arc >= 0)
+
+    def entries(self, keep: Mask) -> "LinearRows":
+        return self._replace(row=self.row[keep], arc=self.arc[keep], value=self.value[keep])
+
+    def selected(self, rows: Mask) -> "LinearRows":
+        row, arc, value = self.entries(rows[self.row])[2:]
+        return LinearRows(self.lower[rows], self.upper[rows], np.cumsum(rows)[row] - 1, arc, value)
 
     def hold(self, chosen: Mask) -> bool:
         terms = self.value * chosen[self.arc]
@@ -75,12 +81,7 @@ class Rules:
             arc[(value < rows.lower[row] - slack) | (value > rows.upper[row] + slack)]
         ] = 0
         rules.required[arc[(rows.lower[row] > 0) | (rows.upper[row] < 0)]] = 1
-        rest = ~alone[rows.row]
-        row = (np.cumsum(~alone) - 1)[rows.row[rest]]
-        others = LinearRows(
-            rows.lower[~alone], rows.upper[~alone], row, *(c[rest] for c in rows[3:])
-        )
-        return replace(rules, rows=others)
+        return replace(rules, rows=rows.selected(~alone))
 
     @property
     def binding(self) -> bool:

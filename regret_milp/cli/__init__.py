@@ -18,6 +18,10 @@ COMMANDS: list[str] = [
     "verify",
     "plan",
     "samples",
+    "generate",
+    "catalogue",
+    "compare",
+    "reproduce",
 ]
 
 

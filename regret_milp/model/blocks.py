@@ -56,11 +56,11 @@ def add_spanning(
         block.direction = pyo.Var(block.arcs, domain=pyo.Binary, dense=False)
         used = [block.direction[name] for name in paced(names, check)]
         block.either_direction = pyo.ConstraintList()
-        for edge, both in paced(enumerate(_grouped(arcs.origin, graph.arcs)), check):
+        for edge, both in paced(enumerate(grouped(arcs.origin, graph.arcs)), check):
             block.either_direction.add(pyo.quicksum(used[arc] for arc in both) == x[edge])
 
     block.one_parent, block.balance = pyo.ConstraintList(), pyo.ConstraintList()
-    entering, leaving = _grouped(arcs.head, graph.nodes), _grouped(arcs.tail, graph.nodes)
+    entering, leaving = grouped(arcs.head, graph.nodes), grouped(arcs.tail, graph.nodes)
     for into, out in zip(entering[1:], leaving[1:], strict=True):
         check()
         block.one_parent.add(pyo.quicksum(used[arc] for arc in into) == 1)
@@ -147,7 +147,7 @@ def worst_case_values(
             yield from ((variable[at], values[at]) for at in np.flatnonzero(values).tolist())
 
 
-def _grouped(label: Ints, labels: int) -> list[list[int]]:
+def grouped(label: Ints, labels: int) -> list[list[int]]:
     groups: list[list[int]] = [[] for _ in range(labels)]
     for position, value in enumerate(label.tolist()):
         groups[value].append(position)

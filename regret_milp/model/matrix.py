@@ -40,8 +40,12 @@ class Columns:
             body = generate_standard_repn(constraint.body, quadratic=False)
             if not body.is_linear():
                 raise ValueError(f"the constraint {constraint.name} is not linear")
-            lower, upper = _range(constraint)
-            bounds.extend((lower - body.constant, upper - body.constant))
+            for side in _range(constraint):
+                # Fixed variables join the constant, and 0.1 + 0.2 <= 0.3 must still hold.
+                rest = side - body.constant
+                bounds.append(0.0 if abs(rest) <= 1e-14 * abs(body.constant) else rest)
+            if not math.isfinite(sum(body.linear_coefs, body.constant)):
+                raise ValueError(f"the constraint {constraint.name} has a term that is not finite")
             sizes.append(len(body.linear_vars))
             columns.extend(map(self.number, body.linear_vars))
             values.extend(body.linear_coefs)

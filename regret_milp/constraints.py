@@ -1,0 +1,111 @@
+"""The common side constraints, which need no Pyomo."""
+
+import math
+import numbers
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .compiling import Floats, Ints
+from .instance import Instance
+from .rules import NO_ROWS, LinearRows, stacked
+
+Limit = int | Mapping[Hashable, int] | None
+"""One number for all nodes, or numbers for some of them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Constraints:
+    """Rules for the chosen tree. Its rival in the worst scenario may still be any spanning tree.
+
+    The tree uses every `forced` edge and no `forbidden` one, and its root is among `roots`.
+    A node's degree counts its children and its parent.
+    """
+
+    forced: Iterable[Sequence[Hashable]] = ()
+    forbidden: Iterable[Sequence[Hashable]] = ()
+    roots: Iterable[Hashable] | None = None
+    max_children: Limit = None
+    max_degree: Limit = None
+
+    def __post_init__(self) -> None:
+        for name in ("forced", "forbidden", "roots"):
+            items = getattr(self, name)
+            if items is None and name == "roots":
+                continue
+            if isinstance(items, str) or not isinstance(items, Iterable):
+                raise ValueError(f"{name} must be a list, not {items!r}")
+            object.__setattr__(self, name, tuple(items))
+        for name in ("max_children", "max_degree"):
+            limit = getattr(self, name)
+            if limit is None:
+                continue
+            for most in limit.values() if isinstance(limit, Mapping) else [limit]:
+                if not (isinstance(most, numbers.Integral) and most >= 0):
+                    raise ValueError(f"{name} must be a whole number, 0 or more, not {most!r}")
+
+
+def constraint_rows(instance: Instance, constraints: Constraints | None) -> LinearRows:
+    """Over the instance's arc numbers. The number after them plus `v` says that `v` is the root."""
+    if constraints is None:
+        return NO_ROWS
+    if not isinstance(constraints, Constraints):
+        raise ValueError(f"constraints must be a regret_milp.Constraints, not {constraints!r}")
+    forced, forbidden = map(instance.arc_numbers, (constraints.forced, constraints.forbidden))
+    for arc in np.intersect1d(forced, forbidden)[:1]:
+        raise ValueError(f"edge {instance.edge(arc)!r} is both forced and forbidden")
+    parts = [fixed(forced, 1.0), fixed(forbidden, 0.0)]
+    if constraints.roots is not None:
+        parts.append(_root_rows(instance, constraints.roots))
+    if constraints.max_children is not None:
+        parts.append(_children_rows(instance, _limits(instance, constraints.max_children)))
+    if constraints.max_degree is not None:
+        limits = _limits(instance, constraints.max_degree)
+        parts.append(_node_rows(instance, limits, instance.source, instance.target))
+    return stacked(parts)
+
+
+def fixed(arcs: Ints, value: float) -> LinearRows:
+    """One row for each arc, so that `Rules` can turn them into masks."""
+    side = np.full(len(arcs), value)
+    return LinearRows(side, side, np.arange(len(arcs)), arcs, np.ones(len(arcs)))
+
+
+def _root_rows(instance: Instance, roots: Iterable[Hashable]) -> LinearRows:
+    if not instance.directed:
+        raise ValueError("roots needs a directed instance: any node can root an undirected tree")
+    allowed = [instance.node_number(root) for root in roots]
+    if instance.root is None:
+        others = np.setdiff1d(np.arange(len(instance.labels)), allowed)
+        return fixed(len(instance.lower) + others, 0.0)
+    if instance.node_number(instance.root) not in allowed:
+        raise ValueError(f"the instance's root, {instance.root!r}, is not among the allowed roots")
+    return NO_ROWS
+
+
+def _children_rows(instance: Instance, limits: Floats) -> LinearRows:
+    if instance.directed:
+        return _node_rows(instance, limits, instance.source)
+    if instance.root is None:
+        raise ValueError("an undirected tree has children only if it has a root; use max_degree")
+    has_parent = np.arange(len(limits)) != instance.node_number(instance.root)
+    return _node_rows(instance, limits + has_parent, instance.source, instance.target)
+
+
+def _limits(instance: Instance, limit: int | Mapping[Hashable, int]) -> Floats:
+    if not isinstance(limit, Mapping):
+        return np.full(len(instance.labels), float(limit))
+    limits = np.full(len(instance.labels), math.inf)
+    for label, most in limit.items():
+        limits[instance.node_number(label)] = most
+    return limits
+
+
+def _node_rows(instance: Instance, limits: Floats, *ends: Ints) -> LinearRows:
+    """At most `limits[v]` arcs of the tree have `v` as one of these ends."""
+    arcs = np.flatnonzero(instance.source != instance.target)
+    node = np.concatenate([end[arcs] for end in ends])
+    entries = node, np.tile(arcs, len(ends)), np.ones(len(node))
+    rows = LinearRows(np.full(len(limits), -math.inf), limits, *entries)
+    return rows.selected(limits < np.bincount(node, minlength=len(limits)))
