@@ -4,7 +4,7 @@ Lengths are in inches: the sheet grows with the tree, and the lettering keeps it
 """
 
 import io
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,8 +62,10 @@ class _Sheet(Figure):
         return picture.getvalue()
 
 
-def sheet(rows: Iterable[Sequence[Panel]]) -> Figure:
-    """Each row's panels side by side, as far as the page's width allows."""
+def sheet(rows: Sequence[Sequence[Panel]]) -> Figure:
+    """Each row's panels side by side, unless that would make the sheet too wide."""
+    area = sum(panel.width * panel.height for row in rows for panel in row)
+    page_width = max(PAGE_WIDTH, 1.4 * area**0.5)
     placed = []
     right = bottom = MARGIN
     for row in rows:
@@ -71,7 +73,7 @@ def sheet(rows: Iterable[Sequence[Panel]]) -> Figure:
         for panel in row:
             key_width = sum(text_width(stroke.name) + 0.65 for stroke in panel.legend)
             width = max(panel.width, key_width, text_width(panel.title, TITLE_SIZE))
-            if left > MARGIN and left + width > PAGE_WIDTH:
+            if left > MARGIN and left + width > page_width:
                 left, top = MARGIN, bottom
             placed.append((panel, left, top + HEADING))
             left += width + 2 * MARGIN

@@ -37,12 +37,11 @@ ROWS_A_COLUMN = 40
 
 
 def solution_figure(solution: Solution, kind: str, estimates: Floats | None) -> Figure:
-    rows = {
-        "tree": lambda: [_certainty_panel(solution)],
-        "rival": lambda: _rival_panels(solution),
-        "intervals": lambda: [_interval_panel(solution, estimates)],
-    }
-    return sheet(make() for name, make in rows.items() if kind in (name, "all"))
+    tree = [_certainty_panel(solution)] if kind in ("all", "tree") else []
+    rivals = _rival_panels(solution) if kind in ("all", "rival") else []
+    intervals = [_interval_panel(solution, estimates)] if kind in ("all", "intervals") else []
+    tall = any(panel.height > panel.width for panel in tree)
+    return sheet([tree + rivals, intervals] if tall else [tree, rivals, intervals])
 
 
 def _certainty_panel(solution: Solution) -> Panel:

@@ -1,0 +1,100 @@
+"""What a solution or a fit says about itself, in a terminal and in a notebook."""
+
+import sys
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from small import all_regrets, all_trees, random_instance
+
+import regret_milp as rm
+from regret_milp.report.summary import indistinguishable
+
+
+def test_a_solution_prints_its_tree_and_figures(roads):
+    lines = [line.split() for line in str(roads).splitlines()]
+    assert lines[:3] == [["a", "(root)"], ["`->", "b", "[1,", "2]"], ["`->", "c", "[2,", "5]"]]
+    assert ["worst-case", "regret", "2"] in lines
+    assert ["status", "optimal", "(proved)"] in lines
+
+
+def test_a_path_deeper_than_the_recursion_limit_prints_in_short_lines():
+    nodes = 3 * sys.getrecursionlimit()
+    edges = [(node, node + 1, 0, 1) for node in range(nodes - 1)]
+    lines = str(rm.solve(rm.Instance.from_edges(edges, sense="min"), "midpoint")).splitlines()
+    assert sum("[0, 1]" in line for line in lines) == nodes - 1
+    assert max(map(len, lines)) < 80
+
+
+def test_a_narrow_interval_far_from_zero_shows_its_width():
+    instance = rm.Instance.from_edges([("a", "b", 1e9 + 0.25, 1e9 + 0.5)], sense="min")
+    assert "[1000000000.25, 1000000000.5]" in str(rm.solve(instance, "midpoint"))
+
+
+def test_the_explanation_names_certain_arcs_and_drivers(roads):
+    lines = [" ".join(line.split()) for line in roads.explain().splitlines()]
+    assert lines[0] == "The intervals settle 1 of the tree's 2 arcs."
+    assert "`-> b [1, 2] certain" in lines
+    assert "all arcs 1 certain, 2 open, 1 excluded (exact)" in lines
+    assert lines[-2:] == ["a -> c [3, 9] in its worst rival 2", "b -> c [2, 5] in the tree 1.5"]
+
+
+@pytest.mark.parametrize("iid", [False, True])
+def test_a_fit_of_pure_noise_says_so_first(iid):
+    noise = np.random.default_rng(1).normal(size=(800, 5))
+    text = str(rm.fit(noise, iid=iid, method="midpoint"))
+    assert text.startswith("The data cannot tell trees apart")
+
+
+def test_a_fit_with_structure_says_how_much_is_settled(chain_fit):
+    first, second, *_ = str(chain_fit).splitlines()
+    assert first == "The data settle 2 of the tree's 3 arcs."
+    assert second.startswith("The interval starts at 0 for 1 of the arcs")
+
+
+def test_trees_are_called_indistinguishable_only_if_each_could_be_best():
+    called = 0
+    for seed in range(150):
+        instance = replace(random_instance(seed), sense="min")
+        solution = rm.solve(instance, "midpoint")
+        if indistinguishable(solution):
+            called += 1
+            trees = all_trees(instance)
+            costs = np.where(trees, instance.lower, instance.upper) @ trees.T
+            assert (costs.diagonal() <= costs.min(axis=1) + 1e-12).all(), seed
+            assert str(solution).startswith("The intervals cannot tell trees apart")
+    assert called > 10
+
+
+def test_drivers_are_the_intervals_whose_midpoints_save_most():
+    for seed in range(60):
+        instance = random_instance(seed, nodes=(3, 4))
+        solution = rm.solve(instance, "midpoint")
+        row = all_trees(instance)[:, list(solution.arcs)].sum(axis=1).argmax()
+        gains = {}
+        for arc, middle in enumerate((instance.lower + instance.upper) / 2):
+            lower, upper = instance.lower.copy(), instance.upper.copy()
+            lower[arc] = upper[arc] = middle
+            left = all_regrets(replace(instance, lower=lower, upper=upper))[1][row]
+            gains[instance.edge(arc)] = solution.regret - left
+        drivers = solution.drivers(2)
+        for driver in drivers:
+            assert driver.gain == pytest.approx(gains[driver.edge], abs=1e-9), seed
+            assert driver.in_tree == (driver.edge in solution.edges)
+        found = [*(driver.gain for driver in drivers), 0, 0][:2]
+        assert found == pytest.approx(sorted(gains.values(), reverse=True)[:2], abs=1e-9), seed
+
+
+def test_labels_stay_text_in_a_terminal_and_a_notebook(awkward):
+    assert "\x1b" not in awkward.explain()
+    page = ElementTree.fromstring(awkward._repr_html_())
+    assert page.find(".//b") is None
+    assert page.find(".//td").text == "<b>&lt; (root)"
+
+
+def test_a_notebook_shows_a_fit_with_its_notices(chain_fit):
+    paragraphs = [p.text for p in ElementTree.fromstring(chain_fit._repr_html_()).iter("p")]
+    assert paragraphs[0].startswith("The data settle")
+    assert chain_fit.notices
+    assert set(chain_fit.notices) <= set(paragraphs)
