@@ -132,15 +132,8 @@ def generate(family: str, nodes: int, seed: int = 1) -> Instance:
     >>> generate("plane15", 10, 3)
     <Instance plane15-10-3: 10 nodes, 90 edges, min, root 0>
     """
-    if family not in FAMILIES:
-        raise ValueError(f"unknown family {family!r}; choose from {', '.join(FAMILIES)}")
-    draw, sense, directed, root, fewest_nodes = FAMILIES[family]
-    ranges = (("nodes", nodes, fewest_nodes, MOST_NODES), ("seed", seed, 0, LARGEST_SEED))
-    for option, value, least, most in ranges:
-        if not (isinstance(value, numbers.Integral) and least <= value <= most):
-            raise ValueError(
-                f"{option} must be a whole number from {least} to {most:,}, not {value!r}"
-            )
+    check_recipe(family, nodes, seed)
+    draw, sense, directed, root, _ = FAMILIES[family]
     lower, upper = (bound.round(DECIMALS) for bound in draw(int(nodes), RandomState(seed)))
     if not directed:
         below = np.tri(nodes, dtype=bool)
@@ -149,3 +142,15 @@ def generate(family: str, nodes: int, seed: int = 1) -> Instance:
     return Instance.from_matrices(
         lower, upper, sense=sense, directed=directed, root=root, name=name
     )
+
+
+def check_recipe(family: str, nodes: int, seed: int) -> None:
+    if family not in FAMILIES:
+        raise ValueError(f"unknown family {family!r}; choose from {', '.join(FAMILIES)}")
+    fewest_nodes = FAMILIES[family].fewest_nodes
+    ranges = (("nodes", nodes, fewest_nodes, MOST_NODES), ("seed", seed, 0, LARGEST_SEED))
+    for option, value, least, most in ranges:
+        if not (isinstance(value, numbers.Integral) and least <= value <= most):
+            raise ValueError(
+                f"{option} must be a whole number from {least} to {most:,}, not {value!r}"
+            )

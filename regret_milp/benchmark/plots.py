@@ -1,0 +1,143 @@
+"""Performance profiles (Dolan and Moré) and bounds over time."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+from numpy.typing import NDArray
+
+from ..report.drawing import sheet
+from ..report.text import label_text
+from ..solution import Status
+from .comparison import Comparison
+from .outcome import Outcome
+
+SHORTEST_SECONDS = 1e-3  # shorter times are mostly noise, and their ratios would mislead
+Curves = dict[str, NDArray[np.float64]]
+
+
+def profiles(comparison: Comparison) -> Figure:
+    def time_to_best(run: Outcome) -> float:
+        best = comparison.best[run.instance]
+        return next((p.seconds for p in run.trace if best.excess(p.regret) == 0), math.inf)
+
+    def time_to_proof(run: Outcome) -> float:
+        return (run.seconds or 0.0) if run.status == Status.OPTIMAL else math.inf
+
+    excesses = {
+        method: np.nan_to_num(np.array([comparison.excess(r) for r in runs], float), nan=np.inf)
+        for method, runs in comparison.by_method.items()
+    }
+    timed = {
+        "Time to a best tree": time_ratios(comparison, time_to_best),
+        "Time to a proof": time_ratios(comparison, time_to_proof),
+    }
+    timed = {title: curves for title, curves in timed.items() if curves}
+    figure = _blank(4 * (1 + len(timed)) + 1.8, 3.8)
+    quality, *others = figure.subplots(1, 1 + len(timed), sharey=True, squeeze=False)[0]
+    styles = _styles(comparison)
+    quality.set_xscale("symlog", linthresh=1e-4, linscale=0.5)
+    _draw_profile(quality, excesses, styles, start=0, least_end=0.01)
+    quality.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    quality.set(title="Regret", xlabel="excess over the best known", ylabel="share of runs within")
+    for axes, (title, curves) in zip(others, timed.items(), strict=True):
+        axes.set(xscale="log", title=title, xlabel="multiple of the fastest method's time")
+        _draw_profile(axes, curves, styles, start=1, least_end=10)
+    _add_legend(figure, styles)
+    return figure
+
+
+def time_ratios(comparison: Comparison, time_of: Callable[[Outcome], float]) -> Curves:
+    """Each run's time over the least for its instance and seed; infinite if it never got there."""
+    fastest: dict[tuple[str, int], float] = {}
+    for run in comparison.runs:
+        problem = run.instance, run.seed
+        fastest[problem] = min(fastest.get(problem, math.inf), time_of(run))
+
+    def ratio(run: Outcome) -> float:
+        seconds, least = time_of(run), max(fastest[run.instance, run.seed], SHORTEST_SECONDS)
+        return math.inf if seconds == math.inf else max(seconds / least, 1)
+
+    curves = {name: np.array([*map(ratio, runs)]) for name, runs in comparison.by_method.items()}
+    return {name: ratios for name, ratios in curves.items() if np.isfinite(ratios).any()}
+
+
+def bounds(comparison: Comparison, instance: str | None) -> Figure:
+    best = comparison.best
+    if instance is None and len(best) == 1:
+        [instance] = best
+    if instance is None:
+        units = {name: known.regret for name, known in best.items() if known.regret > 0}
+    elif instance in best:
+        units = {instance: 1.0}
+    else:
+        raise ValueError(f"{instance!r} is not among the instances of this comparison")
+    runs = [run for run in comparison.runs if run.trace and run.instance in units]
+    if not runs:
+        raise ValueError("there is nothing to plot: no run has a tree of positive regret")
+    figure = _blank(8, 5.5)
+    above, below = figure.subplots(2, sharex=True)
+    end = 1.5 * max(10 * SHORTEST_SECONDS, *(run.trace[-1].seconds for run in runs))
+    times = np.geomspace(SHORTEST_SECONDS, end, 400)
+    styles = _styles(comparison)
+    for method, style in styles.items():
+        states = [_states(r, times) / units[r.instance] for r in runs if r.method == method]
+        if states:
+            for axes, curve in zip((above, below), np.mean(states, axis=0), strict=True):
+                axes.step(times, curve, where="post", **style)
+    for axes, quantity in ((above, "regret"), (below, "lower bound")):
+        level = 1.0 if instance is None else best[instance].regret
+        axes.axhline(level, color="0.6", linewidth=0.7, zorder=0)
+        axes.set(xscale="log", ylabel=quantity + " / best known" * (instance is None))
+    below.set(xlabel="seconds", xlim=(times[0], times[-1]))
+    title = f"Mean over {len(units)} instances" if instance is None else label_text(instance)
+    above.set_title(title, parse_math=False)
+    _add_legend(figure, styles)
+    return figure
+
+
+def _blank(width: float, height: float) -> Figure:
+    figure = sheet([])  # unlike a plain Figure, it shows in a notebook
+    figure.set(size_inches=(width, height), layout_engine="constrained")
+    return figure
+
+
+def _states(run: Outcome, times: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The regret and the bound that the run held at each time; NaN before its first tree."""
+    seconds, regrets, lower_bounds, _ = np.array(run.trace).T
+    latest = np.searchsorted(seconds, times, side="right") - 1
+    return np.where(latest >= 0, [regrets[latest], lower_bounds[latest]], np.nan)
+
+
+def _draw_profile(
+    axes: Axes, curves: Curves, styles: dict[str, Any], start: float, least_end: float
+) -> None:
+    reached = {method: np.sort(values[values < 1e300]) for method, values in curves.items()}
+    end = max([least_end, *(1.5 * values.max(initial=0) for values in reached.values())])
+    for method, values in reached.items():
+        shares = np.r_[0 : len(values) + 1, len(values)] / len(curves[method])
+        axes.step(np.r_[start, values, end], shares, where="post", **styles[method])
+    axes.set(xlim=(start, end), ylim=(-0.02, 1.02))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(alpha=0.3)
+
+
+def _styles(comparison: Comparison) -> dict[str, Any]:
+    dashes = ("-", "--", "-.")
+    return {
+        method: {"color": f"C{k % 10}", "linestyle": dashes[k % 3], "linewidth": 1.5}
+        for k, method in enumerate(comparison.by_method)
+    }
+
+
+def _add_legend(figure: Figure, styles: dict[str, Any]) -> None:
+    lines = [Line2D([], [], **style) for style in styles.values()]
+    legend = figure.legend(lines, [""] * len(lines), loc="outside right center", frameon=False)
+    # Set afterwards, since older versions of matplotlib drop a label that starts with "_".
+    for text, method in zip(legend.get_texts(), styles, strict=True):
+        text.set(text=label_text(method), parse_math=False)

@@ -1,0 +1,35 @@
+"""Run the simulation in Section V of Quinn et al., and add the exact tree."""
+
+import argparse
+
+from . import options, output
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--seed", type=int, default=0, metavar="K", help="draws the network and its recording"
+    )
+    parser.add_argument(
+        "--interval",
+        choices=["region", "default"],
+        default="region",
+        help="the paper's region sampling (the default here), or the intervals that fit uses",
+    )
+    parser.add_argument("--plot", metavar="FILE", help="draw the six trees: .png, .pdf or .svg")
+    options.add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from ..benchmark.section_five import section_five
+    from ..report.writing import check_plot
+
+    if arguments.plot:
+        options.check_output(arguments.plot, inputs=[])
+        check_plot(arguments.plot)
+    result = section_five(seed=arguments.seed, interval=arguments.interval)
+    if arguments.json:
+        output.print_json(result.to_dict())
+    else:
+        print(result)
+    if arguments.plot:
+        result.plot().savefig(arguments.plot)
