@@ -97,8 +97,8 @@ def main() -> int:
             clean = not np.isnan(outcome.relative_width)
             if options.each or clean or outcome.covered < CONFIDENCE * replicates:
                 print(
-                    f"{group}: {setting.name}, n = {setting.rows}: covered {outcome.covered}, upper "
-                    f"end too low {outcome.too_low}, width {outcome.width:.4f}"
+                    f"{group}: {setting.name}, n = {setting.rows}: covered {outcome.covered}, "
+                    f"upper end too low {outcome.too_low}, width {outcome.width:.4f}"
                     + (f", {outcome.relative_width:.2f} times chi-square" if clean else ""),
                     file=sys.stderr,
                 )

@@ -36,9 +36,12 @@ def block_means(series: NDArray) -> NDArray:
 
 
 def number_outline(series: NDArray) -> Outline:
-    centres = mean_of(series)
+    means = block_means(series)
+    block = block_length(series.shape[1])
+    rest = series[:, means.shape[1] * block :]
+    centres = (block * means.sum(axis=1) + rest.sum(axis=1)) / series.shape[1]
     variances = np.vecdot(series, series) / series.shape[1] - centres**2
-    return Outline((block_means(series) - centres[:, None])[:, None], variances)
+    return Outline((means - centres[:, None])[:, None], variances)
 
 
 def symbol_outline(codes: NDArray, given: NDArray | None = None) -> Outline:

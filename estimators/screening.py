@@ -20,8 +20,7 @@ CALENDAR_NAME = re.compile(r"year|yr|quarter|month|mo|week|weekday|day|dy|doy|ho
 def split_trials(recording: Recording, trial: Hashable | None) -> Recording:
     """Start a trial wherever the trial column changes, and take that column out."""
     if trial is None:
-        named = [label for label in recording.labels if TRIAL_NAME.fullmatch(_name(label))]
-        found = [label for label in named if _in_blocks(recording, label)]
+        found = [label for label in recording.labels if _marks_trials(label, recording)]
         if found:
             recording = recording.noting(
                 f"Took {listed(found)} to mark trials: no lag crosses from one to the next."
@@ -31,13 +30,30 @@ def split_trials(recording: Recording, trial: Hashable | None) -> Recording:
     else:
         raise ValueError(f"there is no trial column {trial!r} among {listed(recording.labels)}")
     for label in found:
-        names = recording.values[recording.labels.index(label)]
-        if np.isnan(names).any():
-            row = np.isnan(names).argmax() + 1
-            raise ValueError(f"the trial column {label!r} is empty in row {row}")
-        starts = np.union1d(recording.starts, np.flatnonzero(np.diff(names)) + 1)
-        recording = replace(recording, starts=starts).without([label])
+        recording = _split_by(recording, label)
     return recording
+
+
+def _split_by(recording: Recording, label: Hashable) -> Recording:
+    names = recording.values[recording.labels.index(label)]
+    if np.isnan(names).any():
+        raise ValueError(
+            f"the trial column {label!r} is empty in row {np.isnan(names).argmax() + 1}"
+        )
+    earlier = np.searchsorted(recording.starts, np.arange(len(names)), side="right")
+    if _take_turns(names):
+        _, first, codes = np.unique(names, return_index=True, return_inverse=True)
+        rows = np.lexsort((first[codes], earlier))
+        recording = replace(recording, values=recording.values.take(rows, axis=1))
+        names, earlier = names[rows], earlier[rows]
+    changes = np.flatnonzero((np.diff(names) != 0) | (np.diff(earlier) != 0)) + 1
+    return replace(recording, starts=np.append(0, changes)).without([label])
+
+
+def _take_turns(names: Floats) -> bool:
+    """Whether the rows are sorted by time, with one for each trial at each time."""
+    changes = np.count_nonzero(np.diff(names))
+    return changes > 0.9 * len(names) and len(np.unique(names)) <= len(names) / 2
 
 
 def drop_clocks(recording: Recording, *, in_time: bool) -> Recording:
@@ -91,13 +107,15 @@ def _name(label: Hashable) -> str:
     return str(label).strip().lower()
 
 
-def _in_blocks(recording: Recording, label: Hashable) -> bool:
-    """Whether a column names long stretches of rows, and is no signal that keeps coming back."""
+def _marks_trials(label: Hashable, recording: Recording) -> bool:
+    """By its name, and by staying put or taking turns. A "run" that is on or off is a signal."""
+    if not TRIAL_NAME.fullmatch(_name(label)):
+        return False
     names = recording.values[recording.labels.index(label)]
-    stretches = np.count_nonzero(np.diff(names)) + 1
-    distinct = len(np.unique(names))
-    ascending = np.count_nonzero(np.diff(names) < 0) < stretches / 2 and _name(label) != "run"
-    return bool(stretches <= len(names) / 2 and (stretches == distinct or ascending))
+    stretches, distinct = np.count_nonzero(np.diff(names)) + 1, len(np.unique(names))
+    if _name(label) == "run" and stretches > distinct and distinct < 3:
+        return False
+    return bool(stretches <= len(names) / 2) or _take_turns(names)
 
 
 def _is_clock(label: Hashable, signal: Floats, starts: Integers, in_time: bool) -> bool:
