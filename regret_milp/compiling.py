@@ -62,6 +62,9 @@ subkernel = _compiler(no_cpython_wrapper=True)
 leaf = _compiler(no_cpython_wrapper=True, _nrt=False)
 """For a subkernel that neither makes nor returns an array, and so need not count references."""
 
+inlined = _compiler(no_cpython_wrapper=True, _nrt=False, forceinline=True)
+"""For a small leaf in a hot loop, where passing its arrays would cost more than its work."""
+
 
 def _numba_type(annotation: Any) -> Any:
     if annotation in _NUMBA_TYPES:

@@ -10,7 +10,7 @@ from ..record import Record
 from .relaxations.program import FREE, OFF
 from .relaxations.rival import Rival
 
-P = dict(root_window=5, root_stall=0.02, node_stall=0.05, allowance=0.1, viol=0.002, nviol=0.02, trace=0, ls=5, slow=0.25)
+P = dict(root_window=5, root_stall=0.02, node_stall=0.05, allowance=0.1, viol=0.002, nviol=0.02, trace=0, ls=5, slow=0.25, drop=0.02)
 
 
 class Bounder:
@@ -43,11 +43,15 @@ class Bounder:
 
     def tighten(self, rival: Rival, bound: float, *, root: bool) -> float:
         """Add rows and columns until the node is settled, or they stop paying."""
-        program, values = rival.program, []
+        program, values, before, settling = rival.program, [], math.inf, False
         while program.solve():
             value = program.lp.value
             gap = min(self.cutoff, 2 * abs(value) + 1) - value
-            loss, priced = rival.price(P["allowance"] * gap if gap > 0 else -gap, insist=gap <= 0)
+            allowance = P["allowance"] * gap if gap > 0 else -gap
+            if gap > 0 and before - value < P["drop"] * gap and not settling and len(program.fractional):
+                allowance = math.inf
+            loss, priced = rival.price(allowance, insist=gap <= 0)
+            before = value if priced else math.inf
             dual = program.dual_bound()
             rival.bound = dual - loss
             bound = max(bound, dual - loss)
@@ -60,6 +64,8 @@ class Bounder:
             arcs = program.add_arcs(program.wanted)
             if priced or (arcs and gap <= 0):
                 continue
+            if settling:
+                return bound
             subtours = program.separate_subtours()
             whole = not len(program.fractional)
             if not subtours and (whole or root):
@@ -67,7 +73,10 @@ class Bounder:
             if not subtours and value - dual <= P["allowance"] * gap:
                 values.append(value)
                 if not whole and _stalled(values, gap, rival.node_rounds, root):
-                    return bound
+                    if not root or loss <= P["allowance"] * gap:
+                        return bound
+                    settling = True
+                    continue
             share = 0.0 if whole and not subtours else P["viol"] if root else P["nviol"]
             if not rival.separate(max(share * gap, 1e-8)) + subtours + arcs:
                 return bound

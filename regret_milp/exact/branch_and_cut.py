@@ -2,10 +2,11 @@
 
 import contextlib
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import Ints
+from ..compiling import Floats, Ints, Mask, MaskTable
 from ..heuristics.local_search import improve_tree
 from ..record import Record
 from ..reductions.scaling import SCALED_REGRET, scaled
@@ -17,12 +18,13 @@ from .parts import solve_by_parts
 from .relaxations.greedy_cuts import GreedyCuts
 from .relaxations.order_cuts import OrderCuts
 from .relaxations.program import OFF, TreeProgram
-from .relaxations.rival import NoRival, Rival
+from .relaxations.rival import CuttingPlanes, NoRival, Rival
 from .relaxations.sets.node_rows import node_rows
 from .relaxations.sets.rival import BlockRival
+from .relaxations.sets.stars import StarRival
 from .search import Search
 
-P = dict(arcs=4, trace=0, sets=1, cut_nodes=30, switch=0.04)
+P = dict(arcs=4, trace=0, sets=1, cut_nodes=30, switch=0.04, stars=1)
 
 
 class _StartAgain(Exception):
@@ -37,6 +39,31 @@ def branch_and_cut(record: Record) -> None:
         while not record.finished():
             with contextlib.suppress(_StartAgain):
                 (_find_any_tree if record.tree is None else _solve)(record)
+
+
+class RootCuts(NamedTuple):
+    """Rows for another solver's model of a record's graph. x_a is 1 if the tree has arc or edge a."""
+
+    planes: list[tuple[float, Floats]]  # the rival's cost θ is at most `constant + slopes·x`
+    subtours: MaskTable  # the tree has at most |S| - 1 arcs inside each of these node sets
+    allowed: Mask  # every tree that is better than the record's lies within these arcs
+
+
+def root_cuts(record: Record) -> RootCuts:
+    """The root of the search on a scaled record that has a tree, and may get a better one and a bound.
+
+    Raises `highs.Stopped` at the time limit or Ctrl-C.
+    """
+    bounder = Bounder(record, 0.0)
+    rival = _cutting_planes(record)
+    _root(bounder, rival, record.bound)
+    program = rival.program
+    allowed = record.graph.mask(program.open_edges) | record.graph.mask(record.tree)
+    return RootCuts(list(rival.planes()), program.subtours, allowed)
+
+
+def _cutting_planes(record: Record) -> CuttingPlanes:
+    return (OrderCuts if record.graph.directed else GreedyCuts)(_program(record), record.tree)
 
 
 def _find_any_tree(record: Record) -> None:
@@ -70,7 +97,10 @@ def _solve(unscaled: Record) -> None:
     record.on_tree = found
     bounder = Bounder(record, step)
     program = _program(record)
-    rival = (OrderCuts if record.graph.directed else GreedyCuts)(program, record.tree)
+    if not record.graph.directed and P["stars"] and step and (record.graph.upper - record.graph.lower).max() < 2.5 * step:
+        rival = StarRival(program, cheapest_tree(program.graph, program.graph.upper))
+    else:
+        rival = (OrderCuts if record.graph.directed else GreedyCuts)(program, record.tree)
     bound = _root(bounder, rival, record.bound)
     if bound < bounder.cutoff and P["sets"] and record.graph.directed and 1 - bound / record.regret > P["switch"]:
         rival = _set_lp(record, rival)

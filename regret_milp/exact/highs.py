@@ -95,6 +95,8 @@ class LinearProgram:
 
     def solve(self) -> bool:
         """Whether the program is feasible."""
+        if not self.highs.getNumCol():
+            return False  # every program here has a row that must sum to 1
         status = self._simplex(_PRIMAL_SIMPLEX if self.primal_feasible else _DUAL_SIMPLEX)
         if status not in (_Status.kOptimal, _Status.kInfeasible):
             self.highs.clearSolver()

@@ -45,7 +45,11 @@ def scaled(record: Record) -> Record:
     compress = _compress_directed if graph.directed else _compress_undirected
     lower, keep = compress(graph, width, regret)
     factor = SCALED_REGRET / regret
-    columns = (graph.tail, graph.head, lower * factor, (lower + width) * factor, arcs)
+    number = np.arange(graph.nodes)
+    if not graph.directed:  # any node can be the root, and a hub is least often cut off
+        hub = np.bincount(np.append(graph.tail, graph.head)).argmax()
+        number[[ROOT, hub]] = number[[hub, ROOT]]
+    columns = (number[graph.tail], number[graph.head], lower * factor, (lower + width) * factor, arcs)
     small = cost_graph(graph.nodes, *(column[keep] for column in columns), **options)
 
     rules = replace(record.rules, allowed=allowed, required=required).renumbered(small.origin)

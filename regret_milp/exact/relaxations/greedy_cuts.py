@@ -6,6 +6,9 @@ by falling x gives the tightest. The same holds in each band of costs, and for e
 that interact in it, so each of those has a term of its own.
 """
 
+from collections import deque
+from collections.abc import Iterator
+
 import numpy as np
 
 from ...compiling import Floats, Ints, kernel
@@ -30,7 +33,8 @@ class GreedyCuts(CuttingPlanes):
         none_raised = cheapest_tree(graph, graph.lower)
         self._split_into_pieces(none_raised)
         terms = self.term.max(initial=-1) + 1
-        base = graph.lower[none_raised].sum()
+        base = self.base = graph.lower[none_raised].sum()
+        self.recent: deque[Floats] = deque(maxlen=20)
         most = np.bincount(self.term, self.top - self.bottom, terms)
         self.add_terms(np.append(np.zeros(terms), base), np.append(most, base))
         self.centre = 1.0 * graph.mask(tree)
@@ -42,11 +46,15 @@ class GreedyCuts(CuttingPlanes):
         # The centre breaks the many ties in x, and so steadies the cuts.
         rise = self._rises(x + 1e-7 * self.centre)
         excess = terms - np.bincount(self.term, rise * x[self.edge], len(terms))
-        violated = excess > max(violation / len(terms), 1e-7)
+        violated = excess > max(violation / max(len(terms), 1), 1e-7)
         if excess[violated].sum() <= violation:
             return 0
         self._add(rise, violated)
         return int(violated.sum())
+
+    def planes(self) -> Iterator[tuple[float, Floats]]:
+        for rise in self.recent:
+            yield self.base, np.bincount(self.edge, rise, self.graph.arcs)
 
     def _split_into_pieces(self, tree: Ints) -> None:
         graph = self.graph
@@ -70,6 +78,7 @@ class GreedyCuts(CuttingPlanes):
         return np.clip(level[self.edge], self.bottom, self.top) - self.bottom
 
     def _add(self, rise: Floats, terms: np.ndarray) -> None:
+        self.recent.append(rise)
         pieces = (terms[self.term] & (rise > 0)).nonzero()[0]
         line = (np.cumsum(terms) - 1)[self.term[pieces]]
         own = terms.nonzero()[0]

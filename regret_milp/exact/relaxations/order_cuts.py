@@ -5,6 +5,8 @@ earlier in the order always gets a tree. If p and q are the cheapest two such ar
 raises at most one of them, so the rival pays at most `l_p + (min(u_p, l_q) - l_p) x_p` there.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ...compiling import Floats, FloatTable, Ints, IntTable, kernel, leaf, subkernel
@@ -61,6 +63,12 @@ class OrderCuts(CuttingPlanes):
                 break
         return len(best)
 
+    def planes(self) -> Iterator[tuple[float, Floats]]:
+        graph = self.graph
+        for best, backup in self.parents:
+            rise = rise_with_backup(graph, best, backup)
+            yield graph.lower[best].sum(), np.bincount(best, rise, graph.arcs)
+
     def purge(self) -> None:
         if staying := super().purge():
             self.parents = self.parents[staying[0][1:]]
@@ -88,6 +96,12 @@ class OrderCuts(CuttingPlanes):
         lines = np.arange(len(best))
         self.program.add_cuts(self.graph.lower[best].sum(axis=1), arcs, ones_at(lines, 0 * lines + 1))
         self.parents = np.concatenate([self.parents, parents])
+
+
+def rise_with_backup(graph: CostGraph, best: Ints, backup: Ints) -> Floats:
+    """What raising `best` costs a rival that can turn to `backup`. The same arc means none."""
+    instead = np.where(backup == best, np.inf, graph.lower[backup])
+    return np.minimum(graph.upper[best], instead) - graph.lower[best]
 
 
 @leaf

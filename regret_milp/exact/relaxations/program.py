@@ -167,7 +167,7 @@ class TreeProgram:
         edges = self.used
         tree = self._heaviest_tree(edges)
         if not len(tree):
-            edges = np.unique(self.graph.origin[self.choices.origin[self.state != OFF]])
+            edges = self.open_edges
             tree = self._heaviest_tree(edges)
         return edges[tree]
 
@@ -196,6 +196,10 @@ class TreeProgram:
         self.arc_of = np.append(self.arc_of, arcs)
         self.column_idle = np.append(self.column_idle, np.zeros(len(arcs)))
         return len(arcs)
+
+    @property
+    def open_edges(self) -> Ints:
+        return np.unique(self.graph.origin[self.choices.origin[self.state != OFF]])
 
     def choices_of(self, edge: int) -> list[int]:
         return [c for arc in self.arcs_of[edge] if arc >= 0 and (c := self.choice_of[arc]) >= 0]

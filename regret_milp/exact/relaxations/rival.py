@@ -1,6 +1,7 @@
 """What the search needs from a relaxation of the rival's cost."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -53,6 +54,10 @@ class NoRival(Rival):
 
 class CuttingPlanes(Rival):
     """A rival whose cost is a sum of a few bounded terms θ, each held down by cuts."""
+
+    @abstractmethod
+    def planes(self) -> Iterator[tuple[float, Floats]]:
+        """The recent cuts, whole: the rival's cost is at most `constant + slopes·x` in each."""
 
     def add_terms(self, lower: Floats, upper: Floats) -> None:
         self.ranges = lower, upper

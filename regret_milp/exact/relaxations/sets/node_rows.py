@@ -7,6 +7,7 @@ import numpy as np
 from ....compiling import Floats, Ints, IntTable, kernel
 from ....trees.graph import CostGraph
 from ...highs import Entries
+from ..order_cuts import rise_with_backup
 from . import MEMBERS, WIDTH
 from .point import SLOTS, Point, cover
 
@@ -22,8 +23,7 @@ def node_rows(graph: CostGraph, best: Ints, backup: Ints) -> Rows:
     blocks = np.zeros((len(best), WIDTH), np.int64)
     blocks[:, 0], blocks[:, MEMBERS] = graph.head[best], graph.tail[best]
     blocks[:, MEMBERS + 1] = graph.tail[backup] * (graph.tail[backup] != graph.tail[best])
-    raised = np.minimum(graph.upper[best], np.where(backup == best, np.inf, graph.lower[backup]))
-    slopes = Entries(np.arange(len(best)), best, raised - graph.lower[best])
+    slopes = Entries(np.arange(len(best)), best, rise_with_backup(graph, best, backup))
     return Rows(blocks, graph.lower[best], slopes)
 
 

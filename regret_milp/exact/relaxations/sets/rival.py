@@ -16,7 +16,7 @@ from .node_rows import Rows, node_rows, violated_node_rows
 from .point import duals_of, point_of
 from .pricing import hypergraph, light_sets, polish
 
-P = dict(steps=200, creep=0.01, big=8, sizes=(2, 4, 8), need=0.01, rows=10, cols=25, rounds=3, edm=1)
+P = dict(steps=2000, creep=0.01, big=8, sizes=(2, 4, 8), need=0.01, rows=10, cols=25, rounds=3, edm=1)
 STATS = np.zeros(2, np.int64)
 
 
@@ -66,7 +66,7 @@ class SetRival(Rival):
 
     def price(self, allowance: float, insist: bool) -> tuple[float, int]:
         program, nodes = self.program, self.graph.nodes
-        weights = np.maximum(program.cut_weights, 0.0)
+        weights = program.cut_weights
         active = weights > 1e-12
         rows = hypergraph(self.blocks[active], weights[active], nodes)
         sets = np.empty((nodes, nodes), np.bool_)
