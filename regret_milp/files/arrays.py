@@ -29,9 +29,9 @@ def read_arrays(path: FilePath, variable: str | None, *, spikes: bool) -> list[T
         return [Table(_spike_table(value))]
     trials = _trials(value)
     if len(trials) == 1:
-        return [Table(pd.DataFrame(trials[0]))]
+        return [Table(pd.DataFrame(trials[0], copy=False))]
     notice = f"Read {len(trials):,} trials, the first with {len(trials[0]):,} rows."
-    return [Table(pd.DataFrame(trial), notices=(notice,)) for trial in trials]
+    return [Table(pd.DataFrame(trial, copy=False), notices=(notice,)) for trial in trials]
 
 
 def _numpy_variables(file: Any) -> dict[str, Any]:

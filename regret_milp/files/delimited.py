@@ -1,27 +1,34 @@
 """Delimited text as a DataFrame: the first rows settle the layout, and pandas reads the rest."""
 
 import io
+import os
 import re
 import warnings
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, compress, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from .cells import MISSING, decimal_mark, number
-from .header import Header, find_header, find_known_header
+from .cells import MISSING, decimal_mark, is_number, number
+from .disk import FilePath, is_plain_file
+from .header import NO_DATA, Header, KnownColumns, find_header, find_known_header
 from .labels import tidy
 from .records import COMMENT_MARK, EMPTY, SPACES, Record, find_separator, records, split
 
-NUMBER_ROLES = ("lower", "upper")  # a column in any other role holds names, such as 007 or NA
+PIECE = 200_000  # characters: a little less than pandas asks for at a time
+# From 3.1 on, pandas reads every float to the last bit unasked, and warns of this option.
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
+_EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 _SKIPPED_ROW = re.compile(
-    rf"\n(?=[\s,;\x1a\"#%/`])(?:{COMMENT_MARK.pattern}.*|{EMPTY.pattern})(?=\n|\Z)"
+    rf"\n(?=[\s,;\0\x1a\"#%/`])(?:{COMMENT_MARK.pattern}.*|{EMPTY.pattern})(?=\n|\Z)"
 )
 _END_COMMENT = re.compile(r"(?<=\d)[ \t]+# .*")
-_NUMBER_WITH_COMMA = re.compile(r"[\d.]*\d,\d[\d.,]*")
+_NUMBER_WITH_COMMA = re.compile(r"(?<![\d.])[\d.]++,\d[\d.,]*")
+_TOTAL_ROW = re.compile(r'\n *"?((?:grand )?totals?|sum|mean|average):?"?[\s,;|]', re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +38,7 @@ class Reading:
     sheet: str | None = None
     header: bool | None = None
     decimal: str | None = None
-    role_of: Callable[[str], str | None] | None = None  # where the columns' names are known
+    known: KnownColumns | None = None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -43,22 +50,24 @@ class Table:
     frame: pd.DataFrame  # without names, the columns are numbered from 0
     row_number: Callable[[int], int] = lambda position: position + 1  # in the file
     notices: tuple[str, ...] = ()
+    has_marks: bool = False  # whether a row that starts like a comment was kept
 
 
-def parse_table(text: str, reading: Reading, separator: str | None = None) -> Table:
+def parse_table(
+    text: str, reading: Reading, *, separator: str | None = None, path: FilePath | None = None
+) -> Table:
+    """`path` is the file that `text` came from, if any."""
     head = _head(text)
     lines = [record.text for record in head if not record.is_comment]
     separator = separator or find_separator(lines)
-    if reading.role_of:
-        header = find_known_header(head, separator, reading.role_of)
+    if reading.known:
+        header = find_known_header(head, separator, reading.known)
     else:
         header = find_header(head, separator, reading.header)
-    body = _Body(text, head[header.body], separator, header, reading)
-    frame = body.parse(reading.decimal or body.decimal_mark(head[header.body :]))
-    notices = header.notices
-    if body.empty_rows:
-        notices += (f"Passed over {body.empty_rows} empty row(s); to leave a gap, write NaN.",)
-    return Table(_named(frame, header), body.row_number, notices)
+    body = _Body(text, head, separator, header, reading)
+    frame = body.parse(reading.decimal or body.decimal_mark(), path)
+    notices = (*header.notices, *body.notices)
+    return Table(_named(frame, header), body.row_number, notices, body.has_marks)
 
 
 def _head(text: str) -> list[Record]:
@@ -70,7 +79,7 @@ def _head(text: str) -> list[Record]:
             record = record._replace(text=_END_COMMENT.sub("", record.text))
             rows, size = rows + 1, size + len(record.text)
         head.append(record)
-        if rows >= 200 or (rows >= 30 and size > 8000):
+        if rows >= 120 or (rows >= 40 and size > 2500):
             break
     if not rows:
         raise ValueError("the file holds no table")
@@ -83,77 +92,130 @@ class _Body:
     """The rows of data, without comments and empty rows."""
 
     def __init__(
-        self, text: str, first: Record, separator: str, header: Header, reading: Reading
+        self, text: str, head: list[Record], separator: str, header: Header, reading: Reading
     ) -> None:
-        self.whole, self.first, self.separator, self.width = text, first, separator, header.width
-        self.roles = (
-            [reading.role_of(name) for name in header.names or ()] if reading.role_of else []
-        )
-        self.empty_rows = 0  # of bare separators, which pandas writes for a row of NaN
-        text = "\n" + text[first.start :].rstrip()
-        self.text = _SKIPPED_ROW.sub(self._unless_skipped, text)
-        if "#" in self.text:
-            self.text = _END_COMMENT.sub("", self.text)
+        self.text, self.head = text, head[header.body :]
+        self.separator, self.width = separator, header.width
+        self.known = reading.known
+        self.labels = header.labels
+        self.notices: list[str] = []
+        self.has_marks = False
+        self.spans = self._spans_of_data()
 
     def row_number(self, position: int) -> int:
-        return next(islice(self._rows(), position, None), self.first).row
+        return next(islice(self._rows(), position, None), self.head[0]).row
 
-    def decimal_mark(self, head: list[Record]) -> str:
-        rows = [split(record.text, self.separator) for record in head[:40] if not record.is_comment]
-        cells = [
-            cell for row in rows for column, cell in enumerate(row) if not self._is_label(column)
-        ]
-        if self.separator != "," and "," in self.text and not any("," in cell for cell in cells):
-            cells += [match[0] for match in islice(_NUMBER_WITH_COMMA.finditer(self.text), 200)]
+    def decimal_mark(self) -> str:
+        rows = [split(row.text, self.separator) for row in self.head[:20] if not row.is_comment]
+        cells = [cell for row in rows for k, cell in enumerate(row) if k not in self.labels]
+        if self.separator != "," and not any("," in cell for cell in cells):
+            # The first rows may be whole numbers by chance.
+            pieces = (piece for piece in self._pieces() if "," in piece)
+            cells += _NUMBER_WITH_COMMA.findall(next(pieces, ""))[:200]
         return decimal_mark(cells, self.separator)
 
-    def parse(self, decimal: str) -> pd.DataFrame:
+    def parse(self, decimal: str, path: FilePath | None) -> pd.DataFrame:
+        width = self.width
         try:
-            frame = self._read(self.width, decimal)
+            frame = self._read(path, width, decimal)
         except (pd.errors.ParserError, pd.errors.ParserWarning):
-            frame = self._read(self._longest_row(), decimal).iloc[:, : self.width]
+            frame = self._read(path, width := self._longest_row(), decimal)
+        # Asking for text at once would take twice as long, and is rarely needed.
+        if self._lost_spelling(frame):
+            frame = self._read(path, width, decimal, dtype=dict.fromkeys(self.labels, str))
+        frame = frame.iloc[:, : self.width]
+        if frame.empty:
+            raise ValueError(NO_DATA)
         self._refuse_short_rows(frame)
         for column, kind in frame.dtypes.items():
-            if kind.kind == "O" and not self._is_label(column):
+            if kind.kind == "O" and column not in self.labels and not _is_text(frame[column]):
                 frame[column] = _numbers_or_words(frame[column], decimal)
         return frame
 
-    def _read(self, width: int, decimal: str) -> pd.DataFrame:
-        labels = [column for column in range(width) if self._is_label(column)]
+    def _spans_of_data(self) -> list[tuple[int, int]]:
+        text, start = self.text, self.head[0].start
+        spans, bare = [], 0
+        for match in _SKIPPED_ROW.finditer(text, max(start - 1, 0)):
+            if self._is_skipped(line := match[0][1:]):
+                spans.append((start, match.start()))
+                start = match.end()
+                bare += self.separator in line.strip(" ") and not COMMENT_MARK.match(line)
+            else:
+                self.has_marks = True
+        if bare:  # pandas writes a row of NaN like that too
+            self.notices.append(f"Passed over {bare} empty row(s); to leave a gap, write NaN.")
+        spans = [span for span in [*spans, (start, len(text))] if span[1] - span[0] > 1]
+        while spans and not self.known and (total := self._total_row(*spans[-1])):
+            spans[-1] = spans[-1][0], total.start()
+            self.notices.append(f"Left out the row {total[1]!r} under the data.")
+        return spans
+
+    def _total_row(self, start: int, stop: int) -> re.Match[str] | None:
+        """A last row such as "Total,310,2045", unless that word is a symbol in other rows."""
+        total = _TOTAL_ROW.match(
+            self.text, max(self.text.rfind("\n", start, stop - 1), start), stop
+        )
+        return (
+            total
+            if total and self.text.find(total[1], self.head[0].start, total.start()) < 0
+            else None
+        )
+
+    def _pieces(self) -> Iterator[str]:
+        """The data in runs of whole lines, so that a large file is never copied in full."""
+        for start, stop in self.spans:
+            while start < stop:
+                end = self.text.find("\n", start + PIECE, stop)
+                piece = self.text[start : (start := stop if end < 0 else end)]
+                yield _END_COMMENT.sub("", piece) if "#" in piece else piece
+
+    def _source(self, path: FilePath | None) -> dict[str, Any]:
+        """A large file with nothing to take out goes by name: pandas then uses several cores."""
+        first = self.head[0]
+        whole = self.spans == [(first.start, len(self.text))] and "#" not in self.text
+        if path and whole and first.row <= 2 and len(self.text) > PIECE and is_plain_file(path):
+            file = {"encoding": "utf-8-sig", "compression": None, "skiprows": first.row - 1}
+            return {"filepath_or_buffer": os.path.abspath(path), **file}
+        return {"filepath_or_buffer": _Stream(self._pieces())}
+
+    def _read(
+        self, path: FilePath | None, width: int, decimal: str, **options: Any
+    ) -> pd.DataFrame:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # mended by _numbers_or_words
             warnings.simplefilter("error", pd.errors.ParserWarning)  # a long first row was cut
             return pd.read_csv(
-                io.BytesIO(self.text.encode()),
+                **self._source(path),
                 sep=r"\s+" if self.separator == SPACES else self.separator,
                 names=range(width),
                 index_col=False,
                 skipinitialspace=True,
                 decimal=decimal,
-                dtype=dict.fromkeys(labels, "category"),
+                low_memory=not self.labels,  # which would guess each stretch's type anew
                 keep_default_na=False,
-                na_values={k: [""] if k in labels else MISSING for k in range(width)},
-                float_precision="round_trip" if self.roles else None,
+                na_values={k: [""] if k in self.labels else MISSING for k in range(width)},
+                **(_EXACT_FLOATS if self.known else {}),
+                **options,
             )
 
-    def _is_label(self, column: Any) -> bool:
-        return column < len(self.roles) and self.roles[column] not in NUMBER_ROLES
+    def _lost_spelling(self, frame: pd.DataFrame) -> bool:
+        """Whether labels such as 1.10, 007 or TRUE may have been taken for values."""
+        if not self.labels or all(pd.api.types.is_string_dtype(frame[k]) for k in self.labels):
+            return False
+        rows = (split(record.text, self.separator) for record in self.head)
+        cells = (cell for row in rows for k, cell in enumerate(row) if k in self.labels)
+        padded = any(re.match(r"\+|-?0\d", cell) for cell in cells)
+        return padded or any(frame[column].dtype.kind != "i" for column in self.labels)
 
     def _is_skipped(self, line: str) -> bool:
         """Where the first column holds names, "#1,#2,0,5" may be a row; its reader decides."""
         mark = COMMENT_MARK.match(line)
-        if not mark or not self._is_label(0) or line[mark.end() :][:1].isspace():
+        if not mark or 0 not in self.labels or line[mark.end() :][:1].isspace():
             return bool(mark or EMPTY.fullmatch(line))
         return len(split(line, self.separator)) != self.width
 
-    def _unless_skipped(self, match: re.Match[str]) -> str:
-        line = match[0][1:]
-        if EMPTY.fullmatch(line) and self.separator in line.strip(" "):
-            self.empty_rows += 1
-        return "" if self._is_skipped(line) else match[0]
-
     def _rows(self) -> Iterator[Record]:
-        every = records(self.whole, self.first.start, self.first.row)
+        every = records(self.text, self.head[0].start, self.head[0].row)
         return (record for record in every if not self._is_skipped(record.text))
 
     def _longest_row(self) -> int:
@@ -171,17 +233,15 @@ class _Body:
     def _refuse_short_rows(self, frame: pd.DataFrame) -> None:
         """pandas fills them up at the end, but the value that is missing may be any."""
         last = next((k for k in reversed(frame.columns) if frame[k].notna().any()), 0)
-        if not len(doubtful := np.flatnonzero(frame[last].isna())):
+        doubtful = frame[last].isna().to_numpy()
+        if not doubtful.any() or self.separator == "\t":  # editors trim the tabs that end a line
             return
-        lines = self.text[1:].split("\n")
-        if len(lines) != len(frame):
-            lines = [record.text for record in self._rows()]
-        for position, line in zip(doubtful.tolist(), (lines[k] for k in doubtful), strict=True):
-            count = (
-                len(line.split()) if self.separator == SPACES else line.count(self.separator) + 1
-            )
-            # Editors trim the tabs at the end of a line.
-            if count <= last and self.separator != "\t":
+        lines: Iterable[str] = (record.text for record in self._rows())
+        if '"' not in self.text:
+            lines = filter(None, chain.from_iterable(piece.split("\n") for piece in self._pieces()))
+        for position, line in compress(enumerate(lines), doubtful):
+            count = len(line.split(None if self.separator == SPACES else self.separator))
+            if count <= last:
                 raise self._uneven(self.row_number(position), count)
 
     def _uneven(self, row: int, count: int) -> ValueError:
@@ -189,23 +249,39 @@ class _Body:
         return ValueError(f"row {row} has {values}, but the table has {self.width} columns")
 
 
-def _numbers_or_words(column: pd.Series, decimal: str) -> Any:
-    """Numbers that pandas does not know, such as 1 234,5 or −3. Text among them stays text."""
+class _Stream(io.TextIOBase):
+    """Pieces of text as the file that pandas wants."""
+
+    def __init__(self, pieces: Iterator[str]) -> None:
+        self.pieces, self.rest = pieces, ""
+
+    def read(self, size: int | None = -1) -> str:
+        if size is None or size < 0:
+            self.rest += "".join(self.pieces)
+            size = len(self.rest)
+        text = self.rest or next(self.pieces, "")
+        self.rest = text[size:]
+        return text[:size]
+
+
+def _is_text(column: pd.Series) -> bool:
+    """Dates and remarks, which are many and need no look one by one."""
+    first = set(column.iloc[:64].dropna().astype(str))
+    return len(first) > 32 and not any(map(is_number, first))
+
+
+def _numbers_or_words(column: pd.Series, decimal: str) -> NDArray[Any]:
+    """Reads the numbers that pandas does not know, such as 1 234,5 or −3. Other text stays."""
     codes, distinct = pd.factorize(column)
     cells = [tidy(cell) if isinstance(cell, str) else cell for cell in distinct.tolist()]
     values = [number(cell, decimal) if isinstance(cell, str) else cell for cell in cells]
     if None not in values:
         return np.array([*values, np.nan], dtype=float)[codes]
-    is_word = np.array([value is None for value in values] + [False])
-    if 2 * is_word[codes].sum() > column.count() or not any(
-        value == value for value in values if value is not None
-    ):
-        values = [np.nan if cell in MISSING else cell for cell in cells]
-    else:
-        values = [
+    if any(value is not None and not np.isnan(value) for value in values):
+        cells = [
             cell if value is None else value for cell, value in zip(cells, values, strict=True)
         ]
-    return np.array([*values, np.nan], dtype=object)[codes]
+    return np.array([np.nan if cell in MISSING else cell for cell in [*cells, ""]], object)[codes]
 
 
 def _named(frame: pd.DataFrame, header: Header) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 FilePath = str | os.PathLike[str]
+LARGEST_TEXT = 4 << 30  # bytes
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 
@@ -37,9 +38,15 @@ def extension(path: FilePath) -> str:
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
+def is_plain_file(path: FilePath) -> bool:
+    """Whether it is neither compressed nor a pipe, which can be read only once."""
+    return os.path.isfile(path) and not _is_gzip(path)
+
+
 def read_text(path: FilePath) -> str:
-    with (gzip.open if _is_gzip(path) else open)(path, "rt", encoding="utf-8-sig") as file:
-        return file.read()
+    """With "\\n" for every kind of line end."""
+    text = _read_bytes(path).decode("utf-8-sig")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def write_text(path: FilePath, text: str) -> None:
@@ -59,6 +66,21 @@ def write_text(path: FilePath, text: str) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _read_bytes(path: FilePath) -> bytes | bytearray:
+    too_large = ValueError(f"text is read up to {LARGEST_TEXT >> 30} GiB; use .npy or Parquet")
+    if os.path.getsize(path) > LARGEST_TEXT:
+        raise too_large
+    if not _is_gzip(path):
+        return Path(path).read_bytes()
+    content = bytearray()
+    with gzip.open(path) as file:
+        while piece := file.read(1 << 24):
+            content += piece
+            if len(content) > LARGEST_TEXT:
+                raise too_large
+    return content
 
 
 def _is_gzip(path: FilePath) -> bool:

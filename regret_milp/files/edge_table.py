@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..instance import LARGEST_WEIGHT, Instance
 from .delimited import Table
+from .header import KnownColumns
 from .labels import find_label, listed, tidy
 from .node_link import NO_SENSE
 from .records import COMMENT_MARK
@@ -26,6 +27,9 @@ def edge_role(name: Hashable) -> str | None:
     """ "Lower bound (km)" is the column "lower"."""
     match = _ROLE.fullmatch(tidy(str(name)).lower())
     return match[1] if match else None
+
+
+EDGE_COLUMNS = KnownColumns(edge_role, number_roles=("lower", "upper"))
 
 
 def from_edge_table(
@@ -66,7 +70,7 @@ class _EdgeTable:
                 f"among {listed(self.frame.columns)}"
             )
         self.columns = dict(zip(roles, self.frame.columns, strict=True))
-        if roles[0] in ("source", "target"):
+        if roles[0] in ("source", "target") and table.has_marks:
             self._drop_commented_edges(roles[0])
 
     def row(self, position: Any) -> int:
@@ -91,27 +95,31 @@ class _EdgeTable:
         codes = []
         for role in roles:
             column, distinct = pd.factorize(self.frame[self.columns[role]])
-            cells = [tidy(cell) if isinstance(cell, str) else cell for cell in distinct.tolist()]
+            cells = [tidy(v) if isinstance(v, str) else v for v in distinct.tolist()]
             is_empty = np.array([cell == "" for cell in cells] + [True])
-            for bad in np.flatnonzero(is_empty[column])[:1]:
+            for bad in np.flatnonzero(is_empty.take(column))[:1]:
                 raise self.fault(bad, role, "the name is missing")
             codes.append(column + len(names))
             names += cells
         if all(wholes := [_WHOLE.fullmatch(str(name)) for name in names]):
             names = [int(whole[1]) for whole in wholes if whole]
+        elif any(isinstance(name, str) for name in names):  # Parquet has a type for each column
+            names = list(map(str, names))
         merged, labels = pd.factorize(pd.Series(names, dtype=object))
-        numbers, order = pd.factorize(merged[np.column_stack(codes).ravel()])
-        return labels[order].tolist(), list(numbers.reshape(-1, len(roles)).T)
+        order = pd.unique(merged[pd.unique(np.column_stack(codes).ravel())])
+        number = pd.Index(order).get_indexer(merged)
+        return labels[order].tolist(), [number.take(column) for column in codes]
 
     def _drop_commented_edges(self, first: str) -> None:
         """ "#a,b,1,2" is an edge put out of use, unless the other end shows such names too."""
         near, far = (
             self.frame[self.columns[role]] for role in sorted(NEEDED[:2], key=first.__ne__)
         )
-        marked = [name for name in near.unique() if COMMENT_MARK.match(str(name))]
+        names = near.unique().tolist()
+        marked = [name for name in names if COMMENT_MARK.match(str(name))]
         if not marked or any(COMMENT_MARK.match(str(name)) for name in far.unique()):
             return
-        known = {*near.unique(), *far.unique()}
+        known = {*names, *far.unique()}
         for name in marked:
             if COMMENT_MARK.sub("", name, 1) not in known:
                 what = f"{name!r} may be a node or start a comment; rename it, or add a space"
@@ -121,14 +129,14 @@ class _EdgeTable:
 
 def _refuse_slips(edges: _EdgeTable, labels: list[Hashable], source: Ints, target: Ints) -> None:
     """A single "Depot" among many "depot" would be a node of its own, and change the tree."""
-    uses = np.bincount(np.concatenate([source, target]))
+    uses = np.bincount(source, minlength=len(labels)) + np.bincount(target, minlength=len(labels))
     spelt: dict[str, int] = {}
     for node, label in enumerate(labels):
         if not isinstance(label, str) or len(label) < 2:
             continue
         other = spelt.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), node)
         rare, usual = sorted((node, other), key=uses.__getitem__)
-        if uses[rare] == 1 < uses[usual]:
+        if rare != usual and uses[rare] == 1:
             role, ends = ("source", source) if rare in source else ("target", target)
             what = (
                 f"{labels[rare]!r} occurs only here, and looks like a slip for {labels[usual]!r}; "

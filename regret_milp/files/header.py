@@ -1,11 +1,12 @@
 """Where a table's names and data begin, under titles, notes and comments."""
 
+import functools
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .cells import is_missing, is_number, number
-from .records import COMMENT_MARK, SPACES, Record, split, usual_width
+from .cells import is_missing, is_number
+from .records import SPACES, Record, split, usual_width
 
 _UNIT = re.compile(
     r"|-|%|[(\[].*[)\]]|°.?|[kmµμunc]?(s|m|g|V|A|T|W|Hz|Pa|l|L|mol)(/\w+)?|sec|min|h|bpm|mmHg|dB"
@@ -13,11 +14,22 @@ _UNIT = re.compile(
 )
 
 
+NO_DATA = "the table has no rows of data"
+
+
+class KnownColumns(NamedTuple):
+    """For a table whose columns have set names. Roles not for numbers hold labels, even 007 or NA."""
+
+    role_of: Callable[[str], str | None]
+    number_roles: tuple[str, ...]
+
+
 class Header(NamedTuple):
     names: list[str] | None  # one for each column, and "" for a column with none
     width: int
     body: int  # the position of the first row of data among the records
     notices: tuple[str, ...] = ()
+    labels: frozenset[int] = frozenset()  # the columns to keep as text
 
 
 def find_header(head: Sequence[Record], separator: str, expected: bool | None) -> Header:
@@ -27,7 +39,7 @@ def find_header(head: Sequence[Record], separator: str, expected: bool | None) -
     shape = _Shape(rows)
     named, body = shape.locate(expected)
     if body == len(rows):
-        raise ValueError("the table has no rows of data")
+        raise ValueError(NO_DATA)
     if named is not None:
         names, notices = shape.as_names(rows[named]), []
         if all(is_number(name) for name in names[1:]):
@@ -41,9 +53,11 @@ def find_header(head: Sequence[Record], separator: str, expected: bool | None) -
 
     above = head[places[body] - 1] if places[body] else None
     if above and expected is None:
-        if above.is_comment and (names := _commented_names(above.text, separator, shape)):
+        if above.is_comment and (
+            commented := _commented_names(above.uncommented, separator, shape)
+        ):
             notice = f"Took the column names from the comment in row {above.row}."
-            return Header(names, shape.width, places[body], (notice,))
+            return Header(commented, shape.width, places[body], (notice,))
         count = sum(map(bool, rows[body - 1])) if body else 0
         if separator != SPACES and count > 1 and (2 * count >= shape.width or count > 2):
             raise ValueError(
@@ -54,33 +68,33 @@ def find_header(head: Sequence[Record], separator: str, expected: bool | None) -
     return Header(None, shape.width, places[body], (notice,) if body else ())
 
 
-def find_known_header(
-    head: Sequence[Record], separator: str, role_of: Callable[[str], str | None]
-) -> Header:
+def find_known_header(head: Sequence[Record], separator: str, known: KnownColumns) -> Header:
     """The header is the row with the most names that have a role, even inside a comment."""
-    rows = [
-        split(COMMENT_MARK.sub("", record.text, 1) if record.is_comment else record.text, separator)
-        for record in head
+    rows = [split(record.uncommented, separator) for record in head]
+    role_of = functools.cache(known.role_of)
+    merits = [
+        (len(set(map(role_of, row)) - {None}), not record.is_comment)
+        for record, row in zip(head, rows, strict=True)
     ]
-    named = max(
-        range(len(rows)),
-        key=lambda place: (
-            len({role_of(cell) for cell in rows[place]} - {None}),
-            not head[place].is_comment,
-        ),
-    )
-    body = named + 1
-    if body < len(rows) and all(_UNIT.fullmatch(cell) for cell in rows[body]):
+    named = merits.index(max(merits))
+    names, body = rows[named], named + 1
+    if body < len(rows) and _is_units_under(names, rows[body], known):
         body += 1
     if body == len(rows):
-        raise ValueError("the table has no rows of data")
-    names, width = rows[named], usual_width(rows[body:])
-    if separator == SPACES and width == len(names) + 1 and head[named].text.startswith('"'):
-        names = ["", *names]  # R writes no name over its row names
+        raise ValueError(NO_DATA)
+    width = usual_width(rows[body:])
+    if head[named].text.startswith('"') and width == len(names) + 1 and rows[-1][-1]:
+        names = ["", *names]  # R quotes its names, and has none over the row names
     while len(names) > width and not names[-1]:
         names = names[:-1]
-    spare = 0 if any(any(row[len(names) :]) for row in rows[body:]) else width - len(names)
-    return Header(names + [""] * spare, len(names) + max(spare, 0), body)
+    labels = (k for k, name in enumerate(names) if role_of(name) not in (None, *known.number_roles))
+    return Header(names, len(names), body, labels=frozenset(labels))
+
+
+def _is_units_under(names: list[str], row: list[str], known: KnownColumns) -> bool:
+    pairs = zip(map(known.role_of, names), row, strict=False)
+    cells = [cell for role, cell in pairs if role in known.number_roles]
+    return bool(cells) and all(cell != "-" and _UNIT.fullmatch(cell) for cell in cells)
 
 
 class _Shape:
@@ -89,8 +103,10 @@ class _Shape:
     def __init__(self, rows: list[list[str]]) -> None:
         self.rows, self.width = rows, usual_width(rows)
         regular = [row for row in rows if len(row) == self.width]
-        self.columns = list(zip(*regular[len(regular) // 2 :][-40:], strict=True))
+        self.columns = list(zip(*regular[len(regular) // 2 :][-20:], strict=True))
         self.used = [index for index, column in enumerate(self.columns) if any(column)]
+        if not self.used:
+            raise ValueError(NO_DATA)
         self.numeric = [index for index in self.used if _holds_numbers(self.columns[index])]
 
     def locate(self, expected: bool | None) -> tuple[int | None, int]:
@@ -98,9 +114,10 @@ class _Shape:
         rows = self.rows
         if not self.numeric:
             return self._locate_among_words(expected)
-        data = [place for place, row in enumerate(rows) if self._is_data(row)] or [len(rows)]
+        first_data = next((p for p, row in enumerate(rows) if self._is_data(row)), len(rows))
         # A note such as "Rate,250,," passes for data, but does not fill its row.
-        first_full = next((place for place in data[:-1] if self._is_full(rows[place])), data[0])
+        full = (p for p, row in enumerate(rows[:-1]) if self._is_full(row) and self._is_data(row))
+        first_full = next(full, first_data)
         worded = [place for place in range(first_full) if self._is_worded(rows[place])]
         if worded and expected is not False:
             named = max(worded, key=lambda place: (self._merit(rows[place]), place))
@@ -108,9 +125,9 @@ class _Shape:
             while body in worded and self._is_units(rows[body]):
                 body += 1
             return named, body
-        first = next((p for p in range(data[0]) if self._is_faulty_data(rows[p])), data[0])
+        first = next((p for p in range(first_data) if self._is_faulty_data(rows[p])), first_data)
         if expected is None and first < len(rows):
-            expected = self._is_numbered_header(rows[first])
+            expected = self._is_numbered_header(rows[first], rows[first + 1 :])
         return (first, first + 1) if expected and first < len(rows) else (None, first)
 
     def as_names(self, row: list[str]) -> list[str]:
@@ -150,7 +167,7 @@ class _Shape:
         return 2 * sum(map(is_number, cells)) > len(cells) or all(map(is_missing, row))
 
     def _is_full(self, row: list[str]) -> bool:
-        return all(row[index] for index in self.used)
+        return len(row) == self.width and all(row[index] for index in self.used)
 
     def _is_filled(self, row: list[str]) -> bool:
         filled = sum(map(bool, row))
@@ -175,7 +192,7 @@ class _Shape:
         names = self.as_names(row)
         return not self._is_units(row), all(names[index] for index in self.used[1:])
 
-    def _is_numbered_header(self, row: list[str]) -> bool:
+    def _is_numbered_header(self, row: list[str], below: list[list[str]]) -> bool:
         """Whether a row such as 0,1,2,3 or time,101,205 names the columns."""
         if len(row) != self.width and not self.fits(row):
             return False
@@ -186,20 +203,23 @@ class _Shape:
         names = [int(row[index]) for index in numbered]
         if len(set(names)) < len(names):
             return False
-        strange = [self._is_strange(int(row[index]), index) for index in numbered]
+        strange = [
+            _is_strange(row[index], [r[index] for r in below if r[index:]]) for index in numbered
+        ]
         over_dates = 0 not in self.numeric and _has_digit(self.columns[0][0]) > _has_digit(row[0])
         worded_first = 0 in self.numeric and not is_number(row[0])
         if _rises_by_one(names) and names[0] <= 1:
-            return len(names) > 4 or any(strange) or over_dates or worded_first
+            too_long_for_chance = len(names) >= 3 + names[0]
+            return too_long_for_chance or any(strange) or over_dates or worded_first
         return over_dates or (all(strange) and (worded_first or len(names) > 2))
 
-    def _is_strange(self, value: int, index: int) -> bool:
-        """Whether a whole number is unlike the rest of its column."""
-        cells = [cell for cell in self.columns[index] if is_number(cell)]
-        if 10 * sum(cell.lstrip("-").isdecimal() for cell in cells) < len(cells):
-            return True
-        seen = {number(row[index], ".") for row in self.rows[1:] if len(row) == self.width}
-        return len(seen) < len(self.rows) / 5 and value not in seen
+
+def _is_strange(whole_number: str, column: list[str]) -> bool:
+    """Whether it stands over fractions, or over a few symbols of which it is none."""
+    cells = [cell for cell in column if is_number(cell)]
+    if 10 * sum(cell.lstrip("-").isdecimal() for cell in cells) < len(cells):
+        return True
+    return len(set(cells)) < len(cells) / 5 and whole_number not in cells
 
 
 def _holds_numbers(column: Sequence[str]) -> bool:
@@ -215,9 +235,8 @@ def _has_digit(cell: str) -> bool:
     return any(map(str.isdigit, cell))
 
 
-def _commented_names(comment: str, separator: str, shape: _Shape) -> list[str] | None:
+def _commented_names(line: str, separator: str, shape: _Shape) -> list[str] | None:
     """numpy's `savetxt` and gnuplot write the names as the last comment."""
-    line = COMMENT_MARK.sub("", comment, 1)
     names = split(line, separator)
     is_prose = ", " in line and any(" " in name for name in names)
     if len(names) != shape.width or len(set(names)) < len(names) or is_prose:

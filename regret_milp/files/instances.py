@@ -33,11 +33,11 @@ def read_instance(
 
         # Late, because JSON has no need of pandas.
         from .delimited import Reading, parse_table
-        from .edge_table import edge_role, from_edge_table
+        from .edge_table import EDGE_COLUMNS, from_edge_table
         from .tables import read_table
 
-        reading = Reading(sheet=sheet, decimal=decimal, role_of=edge_role)
-        table = read_table(path, reading) if text is None else parse_table(text, reading)
+        reading = Reading(sheet=sheet, decimal=decimal, known=EDGE_COLUMNS)
+        table = read_table(path, reading) if text is None else parse_table(text, reading, path=path)
         directed = True if directed is None else directed
         return from_edge_table(table, sense=sense, root=root, directed=directed, name=name)
 

@@ -22,7 +22,8 @@ def listed(labels: Iterable[object], most: int = 12) -> str:
 
 def tidy(text: str) -> str:
     """Without the differences that nobody can see: outer spaces, and how accents are stored."""
-    return unicodedata.normalize("NFC", text).strip(" \t\n\0\xa0\u200b\ufeff")
+    text = text if text.isascii() else unicodedata.normalize("NFC", text)
+    return text.strip(" \t\n\0\xa0\u200b\ufeff")
 
 
 def _plain(label: Hashable) -> str:

@@ -11,7 +11,7 @@ from .labels import tidy
 
 SPACES = " "  # as a separator: any run of spaces and tabs
 COMMENT_MARK = re.compile(rf"[ \t]*(?!{SPREADSHEET_ERROR})(?:[#%]+|//|```)")
-EMPTY = re.compile(r'(?:[ \t,;\xa0\x1a]|"")*+')
+EMPTY = re.compile(r'(?:[ \t\f,;\xa0\0\x1a]|"")*+')
 # A line, or several where a quoted cell holds line breaks.
 _RECORD = re.compile(
     rf'{COMMENT_MARK.pattern}.*|(?:[^\n"]++|(?<![^\s,;|])"(?:[^"]|""){{0,2000}}+"|")*+'
@@ -26,6 +26,10 @@ class Record(NamedTuple):
     @property
     def is_comment(self) -> bool:
         return bool(COMMENT_MARK.match(self.text))
+
+    @property
+    def uncommented(self) -> str:
+        return COMMENT_MARK.sub("", self.text, 1) if self.is_comment else self.text
 
 
 def records(text: str, start: int = 0, row: int = 1) -> Iterator[Record]:

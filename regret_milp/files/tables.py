@@ -18,7 +18,7 @@ def read_table(path: FilePath, reading: Reading) -> Table:
         return parse_table(_sheet_as_text(path, reading.sheet), reading, separator=",")
     if extension(path) in PARQUET:
         return Table(_read_parquet(path))
-    return parse_table(read_text(path), reading)
+    return parse_table(read_text(path), reading, path=path)
 
 
 def choose_part(usable: Sequence[str], names: Sequence[str], wanted: str | None, kind: str) -> str:
@@ -48,11 +48,15 @@ def _sheet_as_text(path: FilePath, wanted: str | None) -> str:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(Path(path).read_bytes()))
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        }
     except CalamineError as error:
         raise ValueError(f"not a workbook that can be read ({error})") from None
     usable = [name for name, sheet in sheets.items() if min(sheet.height, sheet.width) > 1]
-    rows = sheets[choose_part(usable, list(sheets), wanted, "sheet")].to_python(False)
+    rows = sheets[choose_part(usable, list(sheets), wanted, "sheet")].to_python(
+        skip_empty_area=False
+    )
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_as_shown, row) for row in rows)
     return text.getvalue()

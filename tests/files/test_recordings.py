@@ -1,0 +1,241 @@
+"""A recording as people save it gives the same table as a clean one, or a message with its place."""
+
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+
+import regret_milp as rm
+from regret_milp.files import delimited, disk
+from regret_milp.files.recordings import load_recording
+
+VALUES = (np.random.default_rng(0).normal(size=(30, 3)) * [1, 1000, 30]).round(2)
+FRAME = pd.DataFrame(VALUES, columns=["a", "b", "c"])
+ROWS = [",".join(f"{value:.2f}" for value in row) for row in VALUES]
+BARE = "\n".join(ROWS) + "\n"
+CLEAN = "a,b,c\n" + BARE
+
+
+def with_row(line, text=CLEAN, row=11):
+    lines = text.split("\n")
+    return "\n".join([*lines[: row - 1], line, *lines[row - 1 :]])
+
+
+def grouped(separator, swaps):
+    rows = [separator.join(f"{v:,.2f}".translate(str.maketrans(swaps)) for v in r) for r in VALUES]
+    return "\n".join([separator.join("abc"), *rows])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text, **options):
+        (tmp_path / "data.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return rm.read_recording(tmp_path / "data.csv", **options)
+
+    return read_text
+
+
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+FORMS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "spaces": CLEAN.replace(",", " "),
+    "aligned": FRAME.to_string(index=False),
+    "tabs and spaces": CLEAN.replace(",-", "\t-").replace(",", "  "),
+    "semicolons": CLEAN.replace(",", ";"),
+    "bars": CLEAN.replace(",", "|"),
+    "comma and space": CLEAN.replace(",", ", "),
+    "spaces around commas": CLEAN.replace(",", " , "),
+    "comma and tab": CLEAN.replace(",", ",\t"),
+    "decimal commas": EUROPEAN,
+    "decimal commas and tabs": EUROPEAN.replace(";", "\t"),
+    "decimal commas and spaces": EUROPEAN.replace(";", " "),
+    "quoted decimal commas": FRAME.to_csv(index=False, decimal=","),
+    "thousands commas": grouped("\t", {}),
+    "thousands points": grouped(";", {",": ".", ".": ","}),
+    "thousands spaces": grouped(";", {",": "\xa0", ".": ","}),
+    "minus signs": CLEAN.replace("-", "\N{MINUS SIGN}"),
+    "all quoted": FRAME.to_csv(index=False, quoting=1),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "Windows": CLEAN.replace("\n", "\r\n"),
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators in the data": "a,b,c\n" + BARE.replace("\n", ",\n"),
+    "one trailing separator": CLEAN.replace(ROWS[4], ROWS[4] + ",,"),
+    "leading separators": "," + CLEAN.replace("\n", "\n,"),
+    "comments": "# made, by, hand\n% 1,2,3\n" + with_row('# a 5" pause, 1, 2') + "// end",
+    "long comments": "# setting = 1\n" * 500 + CLEAN,
+    "a row commented out": with_row("#1.0,2.0,3.0"),
+    "a comment after a row": CLEAN.replace(ROWS[3], ROWS[3] + "  # odd, this"),
+    "names in a comment": "# a b c\n" + BARE.replace(",", " "),
+    "title": "Session 4\n\n" + CLEAN,
+    "title with as many words": "My three signals\n" + CLEAN.replace(",", " "),
+    "title with as many commas": "Rat 3, left side, awake\n" + CLEAN,
+    "spreadsheet title": "Session 4,,\n,,\nRate,250,\n" + CLEAN,
+    "notes": "Rate,250\nExported,2024-01-31\n" + CLEAN,
+    "Excel's separator line": "sep=;\n" + EUROPEAN,
+    "units": with_row("mV,(ml),°C", row=2),
+    "group names": "left,left,right\n" + CLEAN,
+    "empty rows": "\n\n" + with_row("\n,,\n  ") + ",,\n\n",
+    "totals": CLEAN + "Total,1.5,2.5\nMean,0.1,0.2\n",
+    "pandas' index": FRAME.set_axis(range(60, 0, -2)).to_csv(),
+    "R's row names": '"a" "b" "c"\n'
+    + "".join(f'"{k}" {row.replace(",", " ")}\n' for k, row in enumerate(ROWS, 1)),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_form_of_a_file_changes_nothing(read, form):
+    pd.testing.assert_frame_equal(read(FORMS[form]), FRAME, check_column_type=False)
+
+
+@pytest.mark.parametrize("form", ["clean", "Windows", "old Mac", "byte-order mark", "comments"])
+def test_large_files_are_read_alike_whole_or_in_pieces(read, monkeypatch, form):
+    monkeypatch.setattr(delimited, "PIECE", 50)
+    np.testing.assert_allclose(read(FORMS[form]), VALUES)
+
+
+@pytest.mark.parametrize(
+    "text", [BARE, BARE.replace(",", " "), "Session 4\n" + BARE, "% Three signals.\n" + BARE]
+)
+def test_without_a_header_no_row_is_lost_and_columns_are_numbered(read, text):
+    pd.testing.assert_frame_equal(read(text), pd.DataFrame(VALUES), check_column_type=False)
+
+
+@pytest.mark.parametrize(
+    ("first", "is_header"),
+    [("0,1,2", True), ("1,2,3", True), ("101,205,317", True), ("0,0,0", False), ("1,2,3.5", False)],
+)
+def test_a_first_row_of_numbers_is_a_header_only_if_it_is_unlike_the_data(read, first, is_header):
+    assert len(read(f"{first}\n{BARE}")) == 31 - is_header
+    assert len(read(f"{first}\n{BARE}", header=not is_header)) == 30 + is_header
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("symbols", [[0, 1], [-1, 1], ["on", "off"], ["None", "mean", "high"]])
+def test_symbols_keep_all_their_rows(read, symbols, header):
+    frame = pd.DataFrame(np.random.default_rng(1).choice(symbols, (40, 4)))
+    assert read(frame.to_csv(index=False, header=header)).values.tolist() == frame.values.tolist()
+
+
+@pytest.mark.parametrize("cell", ["", "NaN", "NA", "n/a", "#N/A", "#DIV/0!", "null", "-", "?"])
+@pytest.mark.parametrize("row", [2, 11])
+def test_a_missing_value_leaves_a_gap(read, cell, row):
+    expected = np.insert(VALUES, row - 2, [np.nan, 1.5, 2.5], axis=0)
+    np.testing.assert_allclose(read(with_row(f"{cell},1.5,2.5", row=row)), expected)
+
+
+def test_a_row_of_nan_is_a_gap_and_bare_separators_are_reported(read, tmp_path):
+    assert read(with_row("NaN,NaN,NaN")).iloc[9].isna().all()
+    read(with_row(",,"))
+    assert "1 empty row" in load_recording(tmp_path / "data.csv").notices[0]
+
+
+def test_decimal_commas_are_found_after_many_whole_numbers(read):
+    assert read("a;b\n" + "7;9\n" * 300 + "1,25;3\n")["a"].iloc[-1] == 1.25
+
+
+def test_a_comma_that_could_be_either_mark_is_not_guessed(read):
+    text = "a\tb\n" + "1,234\t5\n" * 5
+    with pytest.raises(ValueError, match=r"'1,234' may mark decimals or thousands.*--decimal"):
+        read(text)
+    assert read(text, decimal=",")["a"][0] == 1.234
+    assert read(text, decimal=".")["a"][0] == 1234
+
+
+def test_a_header_cell_may_hold_a_line_break_or_a_comment_mark(read):
+    assert list(read('"a\n(mV)",b #2,%c\n' + BARE)) == ["a\n(mV)", "b #2", "%c"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (with_row("1,2"), "row 11 has 2 values, but the table has 3"),
+        (with_row("1 2", FORMS["spaces"]), "row 11 has 2 values"),
+        (with_row("1,2,3,4"), "row 11 has 4 values"),
+        (with_row("1,2,3,4", row=2), "row 2 has 4 values"),
+        ("1.5,2.5\n" + BARE, "row 1 has 2 values"),
+        (with_row('1,"2,3'), "row 11 opens a quote"),
+        (EUROPEAN.replace(";", ","), "row 1 has 3 names, but the rows below have 6"),
+        ("a,b,c,d\n" + BARE, "row 1 has 4 names"),
+        ("", "holds no table"),
+        ("a,b,c\n", "no rows of data"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN.encode("utf-16-le"), "not UTF-8"),
+        (with_row("# µV").encode("latin-1"), "row 11 is not UTF-8"),
+    ],
+    ids=range(13),
+)
+def test_a_faulty_table_is_refused_with_its_file_and_row(read, text, message):
+    with pytest.raises(ValueError, match=rf"data\.csv: .*{message}"):
+        read(text)
+
+
+def test_text_past_the_size_limit_is_refused_even_if_compressed(read, tmp_path, monkeypatch):
+    (tmp_path / "data.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
+    np.testing.assert_allclose(rm.read_recording(tmp_path / "data.csv.gz"), VALUES)
+    monkeypatch.setattr(disk, "LARGEST_TEXT", len(CLEAN) - 1)
+    for attempt in (lambda: read(CLEAN), lambda: rm.read_recording(tmp_path / "data.csv.gz")):
+        with pytest.raises(ValueError, match="text is read up to"):
+            attempt()
+
+
+def test_columns_are_chosen_by_name_or_number(read):
+    assert list(read(CLEAN, columns="c,a")) == ["c", "a"]
+    assert list(read(CLEAN, drop=["B"])) == ["a", "c"]
+    assert list(read(BARE, drop="1")) == [0, 2]
+    assert list(read('"x, left",b,c\n' + BARE, drop="x, left")) == ["b", "c"]
+    with pytest.raises(ValueError, match=r"data\.csv: there is no column 'd'; the columns are 'a'"):
+        read(CLEAN, drop="a,d")
+
+
+WRITERS = {
+    "xlsx": lambda path: FRAME.to_excel(path, index=False, startrow=2, startcol=1),
+    "parquet": FRAME.to_parquet,
+    "npy": lambda path: np.save(path, VALUES),
+    "npz": lambda path: np.savez(path, x=VALUES, rate=250),
+    "mat": lambda path: scipy.io.savemat(path, {"eeg": {"x": VALUES, "rate": 250, "who": "me"}}),
+    "columns.mat": lambda path: scipy.io.savemat(path, {k: FRAME[k].to_numpy() for k in FRAME}),
+}
+
+
+@pytest.mark.parametrize("ending", WRITERS)
+def test_other_formats_are_read_and_a_cut_file_gets_a_message(tmp_path, ending):
+    WRITERS[ending](path := tmp_path / f"data.{ending}")
+    np.testing.assert_array_equal(rm.read_recording(path), VALUES)
+    whole = path.read_bytes()
+    for broken in (whole[: len(whole) // 2], b"", b"a,b\n1,2\n" * 30):
+        path.write_bytes(broken)
+        with pytest.raises(ValueError, match=rf"data\.{ending}: "):
+            rm.read_recording(path)
+
+
+def test_among_several_sheets_or_variables_the_user_chooses(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for name, sign in (("before", 1), ("after", -1)):
+            (sign * FRAME).to_excel(book, sheet_name=name, index=False)
+    scipy.io.savemat(tmp_path / "book.mat", {"before": VALUES, "after": -VALUES})
+    for name in ("book.xlsx", "book.mat"):
+        with pytest.raises(ValueError, match="choose one of 'before', 'after' with --"):
+            rm.read_recording(tmp_path / name)
+        np.testing.assert_array_equal(rm.read_recording(tmp_path / name, sheet="after"), -VALUES)
+
+
+def test_trials_come_from_a_third_axis_or_a_cell_array(tmp_path):
+    np.save(tmp_path / "trials.npy", np.stack([VALUES, -VALUES]))
+    cells = np.array([VALUES[:20], -VALUES], dtype=object)
+    scipy.io.savemat(tmp_path / "trials.mat", {"trial": cells})
+    for name in ("trials.npy", "trials.mat"):
+        _, second = rm.read_recording(tmp_path / name)
+        np.testing.assert_array_equal(second, -VALUES)
+    np.save(tmp_path / "trials.npy", np.stack([VALUES, -VALUES], axis=2))
+    with pytest.raises(ValueError, match="axes must be trial, time and signal"):
+        rm.read_recording(tmp_path / "trials.npy")
+
+
+def test_pickled_arrays_are_not_loaded(tmp_path):
+    np.save(tmp_path / "data.npy", VALUES.astype(object))
+    with pytest.raises(ValueError, match="Python objects are not read"):
+        rm.read_recording(tmp_path / "data.npy")
