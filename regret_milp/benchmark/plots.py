@@ -128,9 +128,11 @@ def _draw_profile(
 
 
 def _styles(comparison: Comparison) -> dict[str, Any]:
-    dashes = ("-", "--", "-.")
+    """Later lines are thinner, so that those under them show where methods tie."""
+    dashes, count = ("-", "--", "-."), len(comparison.by_method)
+    widths = np.linspace(1.2 + min(0.3 * count, 2.4), 1.2, count)
     return {
-        method: {"color": f"C{k % 10}", "linestyle": dashes[k % 3], "linewidth": 1.5}
+        method: {"color": f"C{k % 10}", "linestyle": dashes[k % 3], "linewidth": widths[k]}
         for k, method in enumerate(comparison.by_method)
     }
 

@@ -6,7 +6,8 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing
-from itertools import product
+from dataclasses import dataclass, field
+from itertools import count, product
 from typing import NamedTuple
 
 from ..compiling import ensure_compiled
@@ -19,6 +20,7 @@ from .outcome import Outcome, score
 from .pools import DaskCluster, LocalProcesses, Pool, ThisProcess
 from .sources import (
     InstanceSource,
+    Loader,
     Method,
     instance_digest,
     method_version,
@@ -70,74 +72,97 @@ def compare(
     Ctrl-C returns the runs that have ended.
     """
     cores = new_run(time_limit=time_limit, gap=0, threads=None, seed=0).threads
-    seeds = _checked_seeds(seeds)
-    for seed in seeds:
-        new_run(time_limit=None, gap=0, threads=threads, seed=seed)
+    checked = [
+        new_run(time_limit=None, gap=0, threads=threads, seed=seed) for seed in _listed_seeds(seeds)
+    ]
+    if kill_after is None:
+        kill_after = 10 + 2 * (DEFAULT_SECONDS if time_limit is None else time_limit)
+    _check_pool_options(workers, cluster, kill_after)
+    sweep = _Sweep(
+        named_methods(methods, pickled=workers != 0),
+        named_instances(instances),
+        [run.seed for run in checked],
+        time_limit,
+        checked[0].threads,
+        progress,
+    )
+    ensure_compiled()  # here and once, rather than in every worker
+    with ExitStack() as stack:
+        log = None if journal is None else stack.enter_context(closing(Journal(journal)))
+        processes = max(cores // threads, 1) if workers is None else workers
+        return sweep.run(stack.enter_context(closing(_pool(processes, cluster))), log, kill_after)
+
+
+@dataclass
+class _Sweep:
+    methods: dict[str, Method]
+    loaders: dict[str, Loader]
+    seeds: list[int]
+    time_limit: float | None
+    threads: int
+    progress: Callable[[int, int], object] | None
+    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    references: dict[str, Reference] = field(default_factory=dict)
+    resumed: int = 0
+
+    def run(self, pool: Pool, log: Journal | None, kill_after: float) -> Comparison:
+        interrupted = False
+        try:
+            for task, answer in _answers(self._still_to_run(log), pool, kill_after):
+                outcome = score(task.job.instance, task.method_name, task.job.seed, answer)
+                if log:
+                    log.add(task.key, outcome)
+                self._note(task, outcome)
+        except KeyboardInterrupt:
+            interrupted = True
+        runs = [self.outcomes[position] for position in sorted(self.outcomes)]
+        return Comparison(runs, self.references, self.resumed, interrupted)
+
+    def _still_to_run(self, log: Journal | None) -> Iterator[_Task]:
+        for task in self._tasks():
+            if log and task.key in log.records:
+                self.resumed += 1
+                self._note(task, Outcome.from_record(log.records[task.key], task.job.instance))
+            else:
+                yield task
+
+    def _tasks(self) -> Iterator[_Task]:
+        versions = {label: method_version(method) for label, method in self.methods.items()}
+        positions = count()
+        for name, load in self.loaders.items():
+            instance = load()
+            digest = instance_digest(instance)
+            self.references[name] = recorded_reference(instance)
+            for (label, method), seed in product(self.methods.items(), self.seeds):
+                settings = (seed, self._seconds_for(method), self.threads)
+                identity = repr((name, digest, label, versions[label], *settings))
+                key = hashlib.sha256(identity.encode()).hexdigest()[:24]
+                yield _Task(next(positions), key, label, Job(instance, method, *settings))
+
+    def _seconds_for(self, method: Method) -> float | None:
+        if self.time_limit is not None:
+            return float(self.time_limit)
+        stops_itself = isinstance(method, str) and not METHODS[method].exact
+        return None if stops_itself else DEFAULT_SECONDS
+
+    def _note(self, task: _Task, outcome: Outcome) -> None:
+        self.outcomes[task.position] = outcome
+        if self.progress:
+            self.progress(
+                len(self.outcomes), len(self.loaders) * len(self.methods) * len(self.seeds)
+            )
+
+
+def _check_pool_options(workers: int | None, cluster: str | None, kill_after: float) -> None:
     if workers is not None and not (isinstance(workers, numbers.Integral) and workers >= 0):
         raise ValueError(f"workers must be a whole number, 0 or more, not {workers!r}")
     if workers is not None and cluster is not None:
         raise ValueError("a cluster has its own workers; give either workers or cluster")
-    limit = DEFAULT_SECONDS if time_limit is None else float(time_limit)
-    kill_after = 10 + 2 * limit if kill_after is None else kill_after
     if not (isinstance(kill_after, numbers.Real) and kill_after > 0):
         raise ValueError(f"kill_after must be a positive number of seconds, not {kill_after!r}")
-    chosen = named_methods(methods, pickled=workers != 0)
-    versions = {name: method_version(method) for name, method in chosen.items()}
-    loaders = named_instances(instances)
-    ensure_compiled()  # here and once, rather than in every worker
-
-    total = len(loaders) * len(chosen) * len(seeds)
-    outcomes: dict[int, Outcome] = {}
-    references: dict[str, Reference] = {}
-    resumed, interrupted = 0, False
-
-    def tasks() -> Iterator[_Task]:
-        for number, (name, load) in enumerate(loaders.items()):
-            instance = load()
-            digest = instance_digest(instance)
-            references[name] = recorded_reference(instance)
-            first = number * len(chosen) * len(seeds)
-            for position, (label, seed) in enumerate(product(chosen, seeds), first):
-                method = chosen[label]
-                stops_itself = isinstance(method, str) and not METHODS[method].exact
-                seconds = None if stops_itself and time_limit is None else limit
-                identity = (name, digest, label, versions[label], int(seed), seconds, int(threads))
-                key = hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
-                yield _Task(
-                    position, key, label, Job(instance, method, int(seed), seconds, threads)
-                )
-
-    def note(task: _Task, outcome: Outcome) -> None:
-        outcomes[task.position] = outcome
-        if progress:
-            progress(len(outcomes), total)
-
-    def still_to_run(log: Journal | None) -> Iterator[_Task]:
-        nonlocal resumed
-        for task in tasks():
-            if log and task.key in log.records:
-                resumed += 1
-                note(task, Outcome.from_record(log.records[task.key], task.job.instance))
-            else:
-                yield task
-
-    with ExitStack() as stack:
-        log = None if journal is None else stack.enter_context(closing(Journal(journal)))
-        processes = max(cores // threads, 1) if workers is None else workers
-        pool = stack.enter_context(closing(_pool(processes, cluster)))
-        try:
-            for task, answer in _answers(still_to_run(log), pool, kill_after):
-                outcome = score(task.job.instance, task.method_name, task.job.seed, answer)
-                if log:
-                    log.add(task.key, outcome)
-                note(task, outcome)
-        except KeyboardInterrupt:
-            interrupted = True
-    runs = [outcomes[position] for position in sorted(outcomes)]
-    return Comparison(runs, references, resumed=resumed, interrupted=interrupted)
 
 
-def _checked_seeds(seeds: int | Iterable[int]) -> list[int]:
+def _listed_seeds(seeds: int | Iterable[int]) -> list[int]:
     if isinstance(seeds, numbers.Integral):
         seeds = range(seeds)
     listed = list(dict.fromkeys(seeds)) if isinstance(seeds, Iterable) else []

@@ -7,7 +7,7 @@ from . import options, output
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--seed", type=int, default=0, metavar="K", help="draws the network and its recording"
+        "--seed", type=int, default=1, metavar="K", help="draws the network and its data (1)"
     )
     parser.add_argument(
         "--interval",
