@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..compiling import Floats, Ints, Mask
 from ..exact.enumeration import spanning_trees
 from ..instance import Edge, Instance
+from ..record import Run
 from ..reductions.canonical import canonical_graph
 from ..reductions.decomposition import decompose
 from ..reductions.presolve import least_costs, useful_arcs, within_reach
@@ -19,6 +20,7 @@ from ..trees.worst_case import cheapest_tree, midpoint_tree, worst_case
 CERTAIN, OPEN, EXCLUDED = "certain", "open", "excluded"
 
 _FEW_PARENTS = 8  # a node with more is seldom dominated, and would make that test slow
+_PATH_SECONDS = 10  # the path tests are quadratic at worst, which tells at thousands of nodes
 _ENUMERATION_BUDGET = 25_000  # enough for a complete graph on five nodes with a free root
 
 
@@ -130,13 +132,13 @@ def _reduced(graph: CostGraph) -> tuple[Mask, list[CostGraph]]:
     alternative, and a cheapest tree of each part.
     """
     forced, finished = np.zeros(graph.arcs, np.bool_), []
-    waiting = [(graph, np.arange(graph.arcs))]
+    waiting, run = [(graph, np.arange(graph.arcs))], Run(time_limit=_PATH_SECONDS)
     while waiting:
         whole, numbers = waiting.pop()
         parts, join = decompose(whole)
         forced[numbers[join(np.zeros(0, np.int64))]] = True
         for part in parts:
-            arcs, keep = numbers[part.origin], _tight(part)
+            arcs, keep = numbers[part.origin], _tight(part, run)
             if keep.all():
                 keep = ~_into_dominator(part)
             if keep.all():
@@ -166,7 +168,7 @@ def _enumerated(graph: CostGraph) -> tuple[Mask, Mask]:
     return (matched > 0).all(axis=0), trees[best].sum(axis=0) > 0
 
 
-def _tight(graph: CostGraph) -> Mask:
+def _tight(graph: CostGraph, run: Run) -> Mask:
     """Presolve's path test, and the same with each node's cheapest arc measured against the next.
 
     Presolve charges that arc its whole width, though its reduced cost is 0 until it is undercut.
@@ -183,7 +185,7 @@ def _tight(graph: CostGraph) -> Mask:
         highest = least[graph.head[extra]].max()
         lower[extra] = np.maximum(highest - level[graph.head[extra] - 1], 0)
         upper[extra] = highest - least[graph.head[extra]]
-    return useful_arcs(graph) & within_reach(graph, lower, upper)
+    return useful_arcs(graph, run) & within_reach(graph, lower, upper, run)
 
 
 def _into_dominator(graph: CostGraph) -> Mask:
