@@ -99,6 +99,12 @@ def new_run(*, time_limit: float | None, gap: float, threads: int | None, seed: 
     return Run(float(time_limit), max(float(gap), SMALLEST_GAP), int(threads), int(seed))
 
 
+def named_method(name: str) -> Method:
+    if name not in METHODS:
+        raise ValueError(f"unknown method {name!r}; choose from {', '.join(METHODS)}")
+    return METHODS[name]
+
+
 def run_method(
     instance: Instance,
     method: str,
@@ -108,9 +114,7 @@ def run_method(
     extension: "Extension | None" = None,
 ) -> Solution:
     """`rows` and `extension` are side constraints over the instance's arc numbers."""
-    if method not in METHODS:
-        raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
-    chosen = METHODS[method]
+    chosen = named_method(method)
     if (len(rows.lower) or extension) and not chosen.takes_rules:
         able = ", ".join(name for name, other in METHODS.items() if other.takes_rules)
         raise ValueError(f"{method} cannot honour side constraints; choose from {able}")
