@@ -16,7 +16,7 @@ from .files.labels import find_label
 from .files.recordings import load_recording
 from .files.selection import Names
 from .instance import Instance
-from .methods import new_run, solve
+from .methods import named_method, new_run, solve
 from .regret import max_regret
 from .report.readable import Readable
 from .solution import Progress, Solution, Status
@@ -104,10 +104,16 @@ def fit(
         "threads": threads,
         "seed": seed,
     }
-    new_run(**search)  # a slip here should not cost the wait for the intervals
+    check_search(method, **search)
     intervals = estimate_intervals(data, seed=seed, **options)
     instance = interval_instance(intervals, root)
     return beside_point_tree(intervals, solve(instance, method, progress=progress, **search))
+
+
+def check_search(method: str, **limits: Any) -> None:
+    """A slip in the options of `solve` should not cost the wait for the intervals."""
+    named_method(method)
+    new_run(**limits)
 
 
 def estimate_intervals(

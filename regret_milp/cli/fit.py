@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 from typing import TYPE_CHECKING, Any
 
 from ..examples import example_path
@@ -42,21 +43,26 @@ def _add_estimator_options(group: argparse._ArgumentGroup) -> None:
     add(
         "--model",
         metavar="M",
-        help="gaussian, discrete, copula, quantile, poisson and others; by default, from the data",
+        help="gaussian, discrete, copula, quantile, poisson, var, threshold, bilinear or garch; "
+        "by default, from the data",
     )
     add("--confidence", metavar="C", type=float, help="the chance that all intervals hold (0.95)")
     add("--difference", action="store_true", help="use changes from row to row, as prices need")
     add("--trial", metavar="COLUMN", help="the column that says which trial a row belongs to")
     add("--bins", metavar="Q", type=int, help="cut each signal into Q equally full bins")
     add("--bin-width", metavar="S", type=float, help="rows are spikes (unit, time): count in bins")
-    add("--interval", metavar="NAME", help="another method than the default, which covers best")
+    add(
+        "--interval",
+        metavar="NAME",
+        help="default, or one of the paper's: finite-sample, delta, region, entropy-region",
+    )
     add(
         "--interval-option",
         metavar="KEY=VALUE",
         type=_setting,
         action="append",
         default=[],
-        help="a setting of that method; repeat it for several",
+        help="a setting of that method: mixing_steps and minorization, or draws; repeatable",
     )
 
 
@@ -71,18 +77,24 @@ def _setting(text: str) -> tuple[str, Any]:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    for names in (arguments.columns or [], arguments.drop or []):
+        # In `--drop A,B data.csv`, the list of names has swallowed the file.
+        while not arguments.example and len(names) > 1 and os.path.isfile(names[-1]):
+            arguments.data = [names.pop(), *arguments.data]
     if bool(arguments.data) == arguments.example:
-        raise ValueError("give either a data file, before --columns and --drop, or --example")
+        raise ValueError("give either a data file or --example")
     paths = arguments.data or [example_path("cortex.csv")]
     options.check_output(arguments.save_instance, inputs=paths)
     results.check(arguments, paths)
 
     from ..files import write_instance
     from ..methods import solve
-    from ..pipeline import beside_point_tree, estimate_intervals, interval_instance
+    from ..pipeline import beside_point_tree, check_search, estimate_intervals, interval_instance
     from ..report.fits import fit_blocks
     from ..report.text import blocks_text
 
+    search = options.search_options(arguments)
+    check_search(**search)
     given = {name: getattr(arguments, name) for name in ESTIMATOR_OPTIONS}
     given = {name: value for name, value in given.items() if value is not None}
     given |= dict(arguments.interval_option, seed=arguments.seed) | options.data_options(arguments)
@@ -90,13 +102,13 @@ def run(arguments: argparse.Namespace) -> None:
         show("reading the data and estimating the intervals ...")
         intervals = estimate_intervals(paths, **given)
     instance = interval_instance(intervals, arguments.root)
-    for text in intervals.notices:
-        output.notice(text)
     if arguments.save_instance:
         write_instance(instance, arguments.save_instance)
     results.check(arguments, paths, len(instance.labels))
+    for text in intervals.notices:
+        output.notice(text)
     with output.live_progress() as progress:
-        solution = solve(instance, progress=progress, **options.search_options(arguments))
+        solution = solve(instance, progress=progress, **search)
     fit = beside_point_tree(intervals, solution)
     with results.written(fit, arguments):
         if arguments.json:

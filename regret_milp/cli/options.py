@@ -41,6 +41,8 @@ def instance_from(source: str, arguments: argparse.Namespace) -> Instance:
         instance = load_instance(source)
     except ValueError as error:
         raise ValueError(f"{source}: no such file, and {error}") from None
+    if arguments.undirected and instance.directed:
+        raise ValueError(f"{source} is directed; the undirected families have names of their own")
     given["root"] = find_label(instance.labels, arguments.root)
     return dataclasses.replace(instance, **{k: v for k, v in given.items() if v is not None})
 

@@ -18,7 +18,7 @@ NO_DATA = "the table has no rows of data"
 
 
 class KnownColumns(NamedTuple):
-    """For a table whose columns have set names. Roles not for numbers hold labels, even 007 or NA."""
+    """Columns with set names. Those in other roles than numbers hold labels, even 007 or NA."""
 
     role_of: Callable[[str], str | None]
     number_roles: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""A recording as people save it gives the same table as a clean one, or a message with its place."""
+"""A recording as people save it reads as a clean one does, or gets a message with its place."""
 
 import gzip
 
