@@ -67,12 +67,8 @@ def region_bounds(estimation: "Estimation", *, draws: int = 1000, seed: int = 0)
     """Section V: the range of the information over VAR coefficients drawn from their region."""
     _require(estimation, "region", estimation.model.evidence is gaussian_evidence, "var")
     _check_draws(draws, seed)
-    values = VarFit(estimation.sample).region_information(draws, estimation.confidence, seed)
-    lower = estimate = upper = next(values)
-    for value in values:
-        lower, upper = np.minimum(lower, value), np.maximum(upper, value)
     estimation.notices.append(MAY_MISS.format("region"))
-    return lower, estimate, upper
+    return VarFit(estimation.sample).region(draws, estimation.confidence, seed)
 
 
 def entropy_region_bounds(estimation: "Estimation", *, draws: int = 200, seed: int = 0) -> Bounds:

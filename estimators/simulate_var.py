@@ -34,7 +34,8 @@ class VarNetwork:
                 f"noise_covariance must be a positive definite {self.size} × {self.size} matrix"
             )
         self.noise_covariance = noise
-        radius = spectral_radius(self.coefficients)
+        self._matrix = np.hstack(tuple(self.coefficients))
+        radius = spectral_radius(self._matrix)
         if radius >= 1:
             raise ValueError(f"the process is not stationary: its spectral radius is {radius:.4g}")
 
@@ -50,14 +51,14 @@ class VarNetwork:
             raise ValueError("density must be from 0 to 1, and radius strictly between them")
         generator = np.random.default_rng(seed)
         linked = (generator.random((size, size)) < density) | np.eye(size, dtype=bool)
-        matrix = generator.standard_normal((1, size, size)) * linked
+        matrix = generator.standard_normal((size, size)) * linked
         return cls(matrix * radius / spectral_radius(matrix))
 
     def sample(self, rows: int, *, seed: int | np.random.Generator | None = None) -> Floats:
         """A (rows, m) recording that is stationary from its first row."""
         generator = np.random.default_rng(seed)
         lags = len(self.coefficients)
-        state = self._state_covariance()
+        state = _state_covariance(_companion(self._matrix), self.noise_covariance)
         start = np.linalg.cholesky(state) @ generator.standard_normal(len(state))
         series = generator.standard_normal((lags + rows, self.size))
         series = series @ np.linalg.cholesky(self.noise_covariance).T
@@ -67,12 +68,7 @@ class VarNetwork:
 
     def autocovariances(self, lags: int) -> Floats:
         """Cov(X_t, X_{t-h}) for h = 0, ..., lags."""
-        step, covariance = companion(self.coefficients), self._state_covariance()
-        result = np.empty((lags + 1, self.size, self.size))
-        for lag in range(lags + 1):
-            result[lag] = covariance[: self.size, : self.size]
-            covariance = step @ covariance
-        return result
+        return var_autocovariances(self._matrix, self.noise_covariance, lags)
 
     def directed_information(self, order: int = 1) -> Floats:
         """The exact information of the given order, [source, target], in nats."""
@@ -80,41 +76,57 @@ class VarNetwork:
             raise ValueError(f"order must be at least 1, not {order}")
         return gaussian_directed_information(self.autocovariances(order))
 
-    def _state_covariance(self) -> Floats:
-        from scipy.linalg import solve_discrete_lyapunov
 
-        step = companion(self.coefficients)
-        noise = np.zeros_like(step)
-        noise[: self.size, : self.size] = self.noise_covariance
-        return solve_discrete_lyapunov(step, noise)
-
-
-def companion(coefficients: Floats) -> Floats:
-    """The matrix that advances the state (X_t, ..., X_{t-p+1}) by one step."""
-    lags, size, _ = coefficients.shape
-    matrix = np.eye(lags * size, k=-size)
-    matrix[:size] = np.hstack(tuple(coefficients))
-    return matrix
+def _companion(matrix: Floats) -> Floats:
+    """What advances the state (X_t, ..., X_{t-p+1}), from (B_1 ... B_p) side by side."""
+    size, width = matrix.shape[-2:]
+    step = np.zeros((*matrix.shape[:-2], width, width)) + np.eye(width, k=-size)
+    step[..., :size, :] = matrix
+    return step
 
 
-def spectral_radius(coefficients: Floats) -> float:
-    return float(np.abs(np.linalg.eigvals(companion(coefficients))).max())
+def spectral_radius(matrix: Floats) -> float:
+    return float(np.abs(np.linalg.eigvals(_companion(matrix))).max())
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _state_covariance(step: Floats, noise: Floats) -> Floats:
+    """P = A P A' + Σ, by doubling the terms of Σ AᵏΣAᵏ' taken. It is NaN where A is unstable."""
+    covariance = np.zeros_like(step)
+    covariance[..., : len(noise), : len(noise)] = noise
+    for _ in range(50):
+        covariance += step @ covariance @ step.mT
+        step = step @ step
+        left = np.abs(step).max(axis=(-2, -1), keepdims=True)
+        if not ((left > 1e-12) & (left < np.inf)).any():
+            break
+    return np.where(left <= 1e-12, covariance, np.nan)
+
+
+def var_autocovariances(matrix: Floats, noise: Floats, lags: int) -> Floats:
+    """Cov(X_t, X_{t-h}) for h = 0, ..., lags, of one (B_1 ... B_p) or of each in a stack."""
+    step, size = _companion(matrix), len(noise)
+    covariances = [_state_covariance(step, noise)[..., :size]]
+    for _ in range(lags):
+        covariances.append(step @ covariances[-1])
+    return np.stack(covariances, axis=-3)[..., :size, :]
 
 
 def gaussian_directed_information(autocovariances: Floats) -> Floats:
-    """The information, [source, target], of a Gaussian process with these lags 0, ..., order."""
-    order, size = len(autocovariances) - 1, autocovariances.shape[1]
+    """The information [..., source, target] of Gaussian processes with these lags 0 to order."""
+    order, size = autocovariances.shape[-3] - 1, autocovariances.shape[-1]
     # by_lag[order + h] is Cov(X_t, X_{t-h}), for negative h too.
-    by_lag = np.concatenate([autocovariances[:0:-1].transpose(0, 2, 1), autocovariances])
+    by_lag = np.concatenate([autocovariances[..., :0:-1, :, :].mT, autocovariances], axis=-3)
     sources, targets = np.nonzero(~np.eye(size, dtype=bool))
     past = np.arange(1, order + 1)
     lags = np.concatenate([past, past, [0]])
     signals = np.column_stack([targets] * order + [sources] * order + [targets])
-    covariances = by_lag[order + lags - lags[:, None], signals[:, :, None], signals[:, None, :]]
+    covariances = by_lag[..., order + lags - lags[:, None], signals[:, :, None], signals[:, None]]
     # The factor's last row splits the present's variance: own past, source's past, unexplained.
-    parts = np.linalg.cholesky(covariances)[:, -1] ** 2
-    information = np.zeros((size, size))
-    information[sources, targets] = np.log1p(parts[:, order:-1].sum(axis=1) / parts[:, -1]) / 2
+    parts = np.linalg.cholesky(covariances)[..., -1, :] ** 2
+    explained = parts[..., order:-1].sum(axis=-1) / parts[..., -1]
+    information = np.zeros((*autocovariances.shape[:-3], size, size))
+    information[..., sources, targets] = np.log1p(explained) / 2
     return information
 
 

@@ -46,4 +46,4 @@ def linear_recursion(drives: Floats, factors: Floats) -> Floats:
     return drives
 
 
-BILINEAR = PairLikelihood(_bilinear)
+BILINEAR = PairLikelihood(_bilinear, searched=2)  # white noise leaves a = -m free

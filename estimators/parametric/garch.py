@@ -55,4 +55,4 @@ def _garch(rows: Rows) -> Likelihood:
     return Likelihood(log_likelihood, start, bounds, scores)
 
 
-GARCH = PairLikelihood(_garch)
+GARCH = PairLikelihood(_garch, searched=1)  # a steady variance leaves ρ free

@@ -11,6 +11,7 @@ from scipy.special import chdtri
 from estimators.sample import Floats, Integers
 
 IMPOSSIBLE = 1e10  # the loss where the likelihood is zero or undefined; a line search backs off
+MOST_CLIMBS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +53,8 @@ class ParameterEstimate:
         self, draws: int, *, confidence: float = 0.95, seed: int | np.random.Generator | None = None
     ) -> Floats:
         """Parameters drawn uniformly from the confidence ellipsoid, one draw a row."""
-        generator = np.random.default_rng(seed)
-        ball = [uniform_in_region(len(self.spread), confidence, generator) for _ in range(draws)]
-        return self.parameters + np.array(ball) @ self.spread
+        ball = uniform_in_region(draws, len(self.spread), confidence, np.random.default_rng(seed))
+        return self.parameters + ball @ self.spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,28 +92,51 @@ class Likelihood:
     @np.errstate(all="ignore")
     def maximize(self, guess: Floats | None = None) -> Floats:
         """Climb from `start`, or from `guess` if that is likelier."""
-        from scipy.optimize import Bounds, minimize
-
         limits = self.limits
         start = np.array(self.start, dtype=float, ndmin=1).clip(*limits)
         if np.ndim(self.log_likelihood(start)) != 1:
             raise ValueError("the log-likelihood must give one value for each row, not their sum")
-        origin = start if guess is None else min(start, guess.clip(*limits), key=self._loss)
-        if self._loss(origin) == IMPOSSIBLE:
+        point = start if guess is None else min(start, guess.clip(*limits), key=self.loss)
+        loss = self.loss(point)
+        if loss == IMPOSSIBLE:
             raise ValueError(f"the log-likelihood is not finite at the start, {start.tolist()}")
+        # Coordinates that suit a poor start do not suit the peak, so each climb gets new ones.
+        for _ in range(MOST_CLIMBS):
+            higher = self._climb(point, limits)
+            before, loss = loss, self.loss(higher)
+            if loss > before - 1e-9:
+                return higher if loss < before else point
+            point = higher
+        return point
+
+    def _climb(self, origin: Floats, limits: Floats) -> Floats:
+        """One quasi-Newton run, in coordinates where the free parameters' scores are white."""
+        from scipy.optimize import Bounds, minimize
+
         scores = self._scores(origin)
-        scale = _natural_scale(scores)
-        if np.abs(scores.mean(axis=0) * scale).max() < 1e-8:
-            return origin  # a start in closed form
+        scale, gradient = _natural_scale(scores), scores.mean(axis=0)
+        free = np.isinf(limits).all(axis=0)
+        correlation = scores.T @ scores / len(scores) * np.outer(scale, scale)
+        values, vectors = np.linalg.eigh(correlation[np.ix_(free, free)])
+        axes = np.eye(len(origin))
+        axes[np.ix_(free, free)] = vectors / np.sqrt(values.clip(1e-8)) @ vectors.T
+        axes *= scale[:, None]
+        pinned = np.where(gradient < 0, origin - limits[0], limits[1] - origin) < 1e-12 * scale
+        if np.linalg.norm(gradient * ~pinned @ axes) < 1e-5:
+            return origin
+
+        def moved(step: Floats) -> Floats:
+            return (origin + axes @ step).clip(*limits)
+
         result = minimize(
-            lambda step: self._loss((origin + scale * step).clip(*limits)),
+            lambda step: self.loss(moved(step)),
             np.zeros(len(origin)),
-            jac=lambda step: -scale * self._scores((origin + scale * step).clip(*limits)).mean(0),
+            jac=lambda step: -self._scores(moved(step)).mean(axis=0) @ axes,
             method="SLSQP",
             bounds=Bounds(*(limits - origin) / scale),
-            options={"ftol": 1e-12, "maxiter": 300},
+            options={"ftol": 1e-12, "maxiter": 60},
         )
-        return min(origin, (origin + scale * result.x).clip(*limits), key=self._loss)
+        return moved(result.x)
 
     @np.errstate(all="ignore")
     def sandwich(self, parameters: Floats) -> ParameterEstimate:
@@ -128,7 +151,7 @@ class Likelihood:
         totals = np.add.reduceat(scores - scores.mean(axis=0), batch_starts(len(scores)))
         return ParameterEstimate.from_influence(parameters, totals @ inverse / len(scores))
 
-    def _loss(self, parameters: Floats) -> float:
+    def loss(self, parameters: Floats) -> float:
         loss = -float(np.mean(self.log_likelihood(parameters)))
         return loss if abs(loss) < IMPOSSIBLE else IMPOSSIBLE
 
@@ -157,11 +180,13 @@ def batch_starts(rows: int, *, most: int | None = None) -> Integers:
     return np.arange(count) * rows // count
 
 
-def uniform_in_region(dimension: int, confidence: float, generator: np.random.Generator) -> Floats:
-    """A uniform point of the ball that holds a standard normal vector with this confidence."""
-    direction = generator.standard_normal(dimension)
-    radius = np.sqrt(chdtri(dimension, 1 - confidence)) * generator.random() ** (1 / dimension)
-    return direction * radius / np.linalg.norm(direction)
+def uniform_in_region(
+    draws: int, dimension: int, confidence: float, generator: np.random.Generator
+) -> Floats:
+    """Uniform points of the ball that holds a standard normal vector with this confidence."""
+    directions = generator.standard_normal((draws, dimension))
+    radii = np.sqrt(chdtri(dimension, 1 - confidence)) * generator.random(draws) ** (1 / dimension)
+    return directions * (radii / np.linalg.norm(directions, axis=1))[:, None]
 
 
 def _natural_scale(scores: Floats) -> Floats:

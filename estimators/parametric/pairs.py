@@ -34,7 +34,8 @@ class Fit(NamedTuple):
 class PairLikelihood:
     """A model's evidence: the gain in log-likelihood that each source's past brings.
 
-    `searched` is how much a search outside the parameters may add to twice the total gain.
+    `searched` is how much a source may add by chance to twice the total gain, beyond 1 for each
+    of its parameters, through the choice of something that the data do not determine.
     """
 
     build: Callable[[Rows], Likelihood]
@@ -46,7 +47,15 @@ class PairLikelihood:
             own = self.fit_alone(sample, target)
             baseline = own.log_densities()
             for source, fit in self.fit_sources(sample, target, own):
-                gains[source] = fit.log_densities() - baseline
+                # Where the fit with a source found a higher peak, the source gets no credit for it.
+                shared = fit.parameters[: len(own.parameters)]
+                higher = own.likelihood.loss(shared) < -baseline.mean()
+                alone = (
+                    own.likelihood.log_likelihood(own.likelihood.maximize(shared))
+                    if higher
+                    else baseline
+                )
+                gains[source] = fit.log_densities() - alone
             rows = _rows(sample, target, None)
             return gains, least_squares(rows.own_past, rows.present)[1]
 

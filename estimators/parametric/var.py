@@ -1,13 +1,13 @@
 """One vector autoregression for the whole network, as in Section V of Quinn et al."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
+from estimators.evidence import Bounds
 from estimators.parametric.likelihood import ParameterEstimate, batch_starts, uniform_in_region
 from estimators.sample import Floats, Sample
-from estimators.simulate_var import VarNetwork, spectral_radius
+from estimators.simulate_var import gaussian_directed_information, var_autocovariances
 
 MOST_REGRESSORS = 300  # each value of the information solves a Lyapunov equation of this size
 MOST_BATCHES = 300  # each costs two such values
@@ -27,16 +27,13 @@ class VarFit:
         window = sample.window()
         window = window - window.mean(axis=2, keepdims=True)
         present, self._past = window[0], window[1:].reshape(regressors, -1)
-        self._precision = np.linalg.pinv(self._past @ self._past.T, hermitian=True)
+        products = self._past @ self._past.T
+        _check_rank(products / sample.size)
+        self._precision = np.linalg.inv(products)
         self.matrix = present @ self._past.T @ self._precision
         self._errors = present - self.matrix @ self._past
         self.noise = self._errors @ self._errors.T / sample.size
-        if np.linalg.eigvalsh(self.noise)[0] < 1e-12:
-            raise ValueError(
-                "one column follows exactly from several others; leave it out (--drop)"
-            )
-        if spectral_radius(self._by_lag(self.matrix)) >= 1:
-            raise ValueError("the fitted VAR is not stationary; difference the data (--difference)")
+        _check_rank(self.noise)
 
     def information(self) -> ParameterEstimate:
         """g(θ) for all pairs, flattened [source, target], by the sandwich and the delta method."""
@@ -56,20 +53,35 @@ class VarFit:
             information_at
         )
 
-    def region_information(self, draws: int, confidence: float, seed: int) -> Iterator[Floats]:
-        """The information at the estimate, then at stationary B drawn from its ellipsoid."""
-        yield self._information(self.matrix, self.noise)
+    def region(self, draws: int, confidence: float, seed: int) -> Bounds:
+        """The information's range over stationary B drawn from their ellipsoid."""
+        lower = estimate = upper = self._information(self.matrix, self.noise)
         generator = np.random.default_rng(seed)
         # Cov(vec B) = Σ ⊗ precision, so its root acts on each side of a matrix.
         left, right = np.linalg.cholesky(self.noise), np.linalg.cholesky(self._precision).T
-        for _ in range(draws):
-            point = uniform_in_region(self.matrix.size, confidence, generator)
-            matrix = self.matrix + left @ point.reshape(self.matrix.shape) @ right
-            if spectral_radius(self._by_lag(matrix)) < 1:
-                yield self._information(matrix, self.noise)
-
-    def _by_lag(self, matrix: Floats) -> Floats:
-        return matrix.reshape(self.signals, self.order, self.signals).transpose(1, 0, 2)
+        at_once = max(1, 50_000 // len(self._past) ** 2)
+        for done in range(0, draws, at_once):
+            ball = uniform_in_region(
+                min(at_once, draws - done), self.matrix.size, confidence, generator
+            )
+            matrices = self.matrix + left @ ball.reshape(-1, *self.matrix.shape) @ right
+            covariances = var_autocovariances(matrices, self.noise, self.order)
+            stationary = np.isfinite(covariances).all(axis=(1, 2, 3))
+            values = gaussian_directed_information(covariances[stationary])
+            lower = np.minimum(lower, values.min(axis=0, initial=np.inf))
+            upper = np.maximum(upper, values.max(axis=0, initial=0))
+        return lower, estimate, upper
 
     def _information(self, matrix: Floats, noise: Floats) -> Floats:
-        return VarNetwork(self._by_lag(matrix), noise).directed_information(self.order)
+        covariances = var_autocovariances(matrix, noise, self.order)
+        if not np.isfinite(covariances).all():
+            raise ValueError("the fitted VAR is not stationary; difference the data (--difference)")
+        return gaussian_directed_information(covariances)
+
+
+def _check_rank(covariance: Floats) -> None:
+    if np.linalg.eigvalsh(covariance)[0] < 1e-11:
+        raise ValueError(
+            "one column follows exactly from several others, as after subtracting their mean, so "
+            "the network has no VAR; leave one out (--drop), or use the default interval"
+        )
