@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..instance import Instance
 from ..regret import max_regret
+from ..report.writing import check_plot
 from ..solution import Status
 from . import tables
 from .catalogue import PROOF_GAP, entry_for
@@ -114,12 +115,14 @@ class Comparison:
 
     def plot_profiles(self) -> Figure:
         """Performance profiles of the regret, the time to a best tree, and the time to a proof."""
+        check_plot(None)
         from .plots import profiles
 
         return profiles(self)
 
     def plot_bounds(self, instance: str | None = None) -> Figure:
         """Regret and lower bound against time, on one instance or as the mean over all."""
+        check_plot(None)
         from .plots import bounds
 
         return bounds(self, instance)

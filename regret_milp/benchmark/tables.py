@@ -1,12 +1,10 @@
 """Rows of a comparison as text, CSV and LaTeX."""
 
-import csv
-import io
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..report.text import label_text, number_text, table_text
+from ..report.text import csv_text, label_text, number_text, table_text
 
 Row = dict[str, Any]
 
@@ -48,11 +46,7 @@ def as_latex(rows: Sequence[Row]) -> str:
 
 def as_csv(rows: Sequence[Row]) -> str:
     """Every column, with all its digits."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(row.keys() for row in rows[:1])
-    writer.writerows([_no_formula(value) for value in row.values()] for row in rows)
-    return text.getvalue()
+    return csv_text([*(row.keys() for row in rows[:1]), *(row.values() for row in rows)])
 
 
 def finite(row: Row) -> Row:
@@ -86,9 +80,3 @@ def _shown(column: str, value: Any) -> str:
 
 def _any_unproved(rows: Sequence[Row]) -> bool:
     return not all(row["optimum_known"] for row in rows)
-
-
-def _no_formula(value: Any) -> Any:
-    """A spreadsheet would run text that starts with one of these signs."""
-    starts_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return "'" + value if starts_formula else value

@@ -80,7 +80,9 @@ def driver_blocks(solution: Solution) -> list[Block]:
         )
         for arc, driver in zip(arcs, drivers, strict=True)
     ]
-    heading = "More data would help most here; last, the regret saved if the midpoint were known:"
+    heading = (
+        "Where more data would help most, and the regret saved if that weight is its midpoint:"
+    )
     return [heading, rows]
 
 
