@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import xlogy
 
 from estimators import tables
-from estimators.bitsets import add_shared_rows, indicator_bits
+from estimators.bitsets import Words, add_shared_rows, indicator_bits
 from estimators.evidence import Evidence, long_run_variance
 from estimators.memory import memory_factor
 from estimators.outline import symbol_outline
@@ -65,28 +66,26 @@ def discrete_evidence(sample: Sample) -> Evidence:
 
 
 def discrete_scores(sample: Sample) -> Floats:
-    """Each pair's BIC at orders 1 to `sample.order`, indexed [order - 1, source, target]."""
+    """Each pair's BIC at orders 1 to `sample.order`, indexed [order - 1, source, target].
+
+    An order whose table the rows cannot fill scores infinity.
+    """
     alphabets = sample.values.max(axis=1).astype(float) + 1
     scores = np.full((sample.order, len(alphabets), len(alphabets)), np.inf)
-    for order in range(1, sample.order + 1):
-        if order > 1 and alphabets.max() ** (2 * order + 1) * ROWS_PER_CELL > sample.size:
-            break
+    orders = np.arange(1, sample.order + 1)
+    orders = orders[alphabets.max() ** (2 * orders + 1) * ROWS_PER_CELL <= sample.size]
+    count_log_count = xlogy(np.arange(sample.size + 1), np.arange(sample.size + 1))
+    for order in orders.tolist():
         shorter = replace(sample, order=order)
-        past = past_codes(shorter)
-        entropies = [
-            _total_entropy(z * np.int64(size) + y) - _total_entropy(z)
-            for z, y, size in zip(past, shorter.at_lag(0), alphabets, strict=True)
-        ]
-        gains = table_sums(shorter, past)[0][tables.TOTAL]
+        tallies = _bit_counts(shorter, past_codes(shorter), np.array([0, sample.size]))
+        for target, tally in enumerate(tallies):
+            counts = tally[0].view(np.int64)
+            entropies = count_log_count.take(counts.sum(axis=1)).sum(axis=0)
+            entropies -= count_log_count.take(counts).sum(axis=(0, 1))
+            scores[order - 1, :, target] = 2 * entropies.sum(axis=1)
         parameters = np.outer(alphabets, alphabets) ** order * (alphabets - 1)
-        scores[order - 1] = 2 * (entropies - gains) + parameters * np.log(sample.size)
+        scores[order - 1] += parameters * np.log(sample.size)
     return scores
-
-
-def _total_entropy(codes: Integers) -> float:
-    counts = np.bincount(codes)
-    counts = counts[counts > 0]
-    return float(-counts @ np.log(counts / len(codes)))
 
 
 def past_codes(sample: Sample) -> Integers:
@@ -113,30 +112,37 @@ def table_sums(sample: Sample, past: Integers) -> tuple[Floats, Floats]:
     cells = symbols * patterns * (patterns if sample.order else 1)
     count = _count_by_bits if cells <= MOST_DENSE_CELLS else _count_by_rows
     sums, batch_squares = np.empty((4, signals, signals)), np.empty((signals, signals))
-    for target, (totals, batch_sums) in enumerate(count(sample, past, symbols)):
+    for target, (totals, batch_sums) in enumerate(count(sample, past)):
         sums[:, :, target] = totals.T
         batch_sums -= np.outer(totals[:, tables.TOTAL] / sample.size, batch_rows)
         batch_squares[:, target] = np.vecdot(batch_sums, batch_sums)
     return sums, batch_squares
 
 
-def _count_by_bits(sample: Sample, past: Integers, symbols: int) -> Iterator[tuple[Floats, Floats]]:
-    signals, patterns = len(past), int(past.max()) + 1
-    past_bits, edges = indicator_bits(past, patterns, sample.batch_edges)
-    present_bits, _ = indicator_bits(sample.at_lag(0), symbols, sample.batch_edges)
-    words, batches = edges[-1], len(edges) - 1
+def _bit_counts(sample: Sample, past: Integers, edges: Integers) -> Iterator[Words]:
+    """Each target's counts [batch, z, y, source, x], for the batches between `edges`."""
+    symbols, patterns = int(sample.values.max()) + 1, int(past.max()) + 1
+    past_bits, word_edges = indicator_bits(past, patterns, edges)
+    present_bits, _ = indicator_bits(sample.at_lag(0), symbols, edges)
+    words, batches = word_edges[-1], len(edges) - 1
     sources = np.ascontiguousarray(past_bits.transpose(1, 0, 2)).reshape(words, -1)
     for own_past, bits in zip(past_bits, present_bits, strict=True):
         if sample.order:
             bits = (own_past[:, :, None] & bits[:, None, :]).reshape(words, -1)
         counts = np.zeros((batches, bits.shape[1], sources.shape[1]), np.uint64)
-        add_shared_rows(bits, sources, edges, counts)
-        sums, batch_sums = np.zeros((signals, 4)), np.zeros((signals, batches))
-        tables.dense_sums(counts.reshape(batches, -1, symbols, signals, patterns), sums, batch_sums)
+        add_shared_rows(bits, sources, word_edges, counts)
+        yield counts.reshape(batches, -1, symbols, len(past), patterns)
+
+
+def _count_by_bits(sample: Sample, past: Integers) -> Iterator[tuple[Floats, Floats]]:
+    for counts in _bit_counts(sample, past, sample.batch_edges):
+        sums, batch_sums = np.zeros((len(past), 4)), np.zeros((len(past), len(counts)))
+        tables.dense_sums(counts, sums, batch_sums)
         yield sums, batch_sums
 
 
-def _count_by_rows(sample: Sample, past: Integers, symbols: int) -> Iterator[tuple[Floats, Floats]]:
+def _count_by_rows(sample: Sample, past: Integers) -> Iterator[tuple[Floats, Floats]]:
+    symbols = int(sample.values.max()) + 1
     batch_rows = np.diff(sample.batch_edges)
     batch_of = np.repeat(np.arange(len(batch_rows), dtype=np.uint32), batch_rows)
     for target, present in enumerate(sample.at_lag(0)):

@@ -53,7 +53,7 @@ def _split_by(recording: Recording, label: Hashable) -> Recording:
 def _take_turns(names: Floats) -> bool:
     """Whether the rows are sorted by time, with one for each trial at each time."""
     changes = np.count_nonzero(np.diff(names))
-    return changes > 0.9 * len(names) and len(np.unique(names)) <= len(names) / 2
+    return bool(changes > 0.9 * len(names)) and len(np.unique(names)) <= len(names) / 2
 
 
 def drop_clocks(recording: Recording, *, in_time: bool) -> Recording:
@@ -131,8 +131,12 @@ def _is_clock(label: Hashable, signal: Floats, starts: Integers, in_time: bool) 
     if len(steps) < 4 or not (steps > 0).any():
         return False
     tick = np.median(steps[steps > 0])
-    on_tick = np.abs(steps - tick) <= tick * (0.3 if in_time else 1e-3)
-    if on_tick.mean() >= 0.8 and (in_time or (steps > 0).all()):
+    # Rounded times step unevenly, but by a few amounts; a steep trend steps by many.
+    rounded = len(np.unique((steps / tick).round(3))) <= min(30, len(steps) / 4)
+    on_tick = np.abs(steps - tick) <= tick * (1e-3 if not in_time else 0.4 if rounded else 0.05)
+    # A chain of a few symbols may mostly step up by one, but not always.
+    faultless = (on_tick | (steps < 0)).all() or len(np.unique(signal)) > FEW_SYMBOLS
+    if on_tick.mean() >= 0.8 and faultless and (in_time or (steps > 0).all()):
         return True
     if CLOCK_NAME.fullmatch(_name(label)) and (steps > 0).all():
         return True

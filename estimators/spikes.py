@@ -10,7 +10,7 @@ import numpy as np
 
 from estimators.models import MODELS, Model
 from estimators.recording import Recording, as_recording
-from estimators.sample import Floats, Integers
+from estimators.sample import Floats, Integers, listed
 
 MOST_BINS = 200_000_000  # over all units
 TIME_NAME = re.compile(r"(.*[ _])?(t|times?|timestamps?|seconds?|s|ms)([ _(\[].*)?", re.IGNORECASE)
@@ -51,7 +51,21 @@ def for_spike_model(recording: Recording, model: Model | None) -> tuple[Recordin
         )
     if model is MODELS["discrete"]:
         recording = replace(recording, values=np.minimum(recording.values, 1))
-    return recording, model
+    return _without_idle_units(recording), model
+
+
+def _without_idle_units(recording: Recording) -> Recording:
+    """Units are no columns that the user could drop, so those that add nothing are left out."""
+    seen, idle = set(), []
+    for label, counts in zip(recording.labels, recording.values, strict=True):
+        train = np.flatnonzero(counts).tobytes() + counts[counts > 0].tobytes()
+        if train in seen or not train:
+            idle.append(label)
+        seen.add(train)
+    if not idle:
+        return recording
+    notice = f"Left out the units {listed(idle)}, which never fire or duplicate another unit."
+    return recording.without(idle).noting(notice)
 
 
 def refuse_unbinned(recording: Recording) -> None:

@@ -64,7 +64,7 @@ def choose_order(model: Model, values: Floats, labels: tuple, history: Integers)
     if highest < 2:
         return 1
     rows = np.flatnonzero(history >= highest)
-    most = max(2_000, min(20_000, 10**9 // len(labels) ** 2))
+    most = max(4_000, min(20_000, 2 * 10**8 // len(labels) ** 2))
     if len(rows) > most:  # twenty stretches, spread over the record
         rows = np.concatenate([part[: most // 20] for part in np.array_split(rows, 20)])
     scores = model.order_scores(Sample(values, labels, rows, highest))

@@ -143,9 +143,8 @@ def test_plugin_matrix_refuses_a_missing_value():
     ("name", "options"),
     [("sachs.2005.discrete.txt", {"sep": "\t"}), ("nltcs.train.data", {"header": None})],
 )
-def test_public_data_agree_with_scikit_learn(name, options):
-    score = pytest.importorskip("sklearn.metrics").mutual_info_score
+def test_public_data(name, options):
     frame = pd.read_csv(DATA / name, **options)
-    expected = np.array([[score(frame[a], frame[b]) * (a != b) for a in frame] for b in frame])
+    expected = information_by_counting(frame.to_numpy())
     assert mutual_information(frame).plugin == pytest.approx(expected, abs=1e-12)
     assert plugin_mutual_information(frame) == pytest.approx(expected, abs=1e-12)

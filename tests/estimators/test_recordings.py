@@ -89,6 +89,8 @@ def test_an_array_keeps_its_columns_or_is_refused(frame):
 def test_signals_that_resemble_clocks_are_kept(frame):
     totals = np.random.default_rng(1).poisson(3, ROWS).cumsum()
     signals = frame.assign(stimulus=np.arange(ROWS) // 20 % 2, totals=totals, time=frame.a**2)
+    signals["ring"] = (np.random.default_rng(2).random(ROWS) < 0.97).cumsum() % 8
+    signals["trend"] = (10 + frame.c).cumsum()
     assert directed_information(signals, order=1).labels == tuple(signals)
     assert mutual_information(frame.sort_values("a")).labels == tuple("abc")
 

@@ -35,6 +35,11 @@ def test_every_form_gives_the_binned_result(trains):
     )
 
 
+def test_silent_and_duplicated_units_are_named(trains):
+    result = directed_information(trains | {"d": [], "e": trains["c"]}, bin_width=0.1)
+    assert result.labels == tuple("abc") and "units 'd', 'e'" in " ".join(result.notices)
+
+
 def test_wide_bins_are_counts(trains):
     assert directed_information(trains, bin_width=1).model == "poisson"
 
@@ -50,7 +55,9 @@ def test_spikes_without_a_width_do_not_pass_for_two_signals(trains):
         directed_information(table.assign(cell=table.cell.map(ord)))
 
 
-@pytest.mark.parametrize(("width", "message"), [(0, "positive"), (1e-12, "wider"), (50, "too few")])
+@pytest.mark.parametrize(
+    ("width", "message"), [(0, "positive"), (1e-12, "wider"), (20, "too few|two signals")]
+)
 def test_bad_widths(trains, width, message):
     with pytest.raises(ValueError, match=message):
         directed_information(trains, bin_width=width)
