@@ -10,7 +10,7 @@ from ..record import Record
 from .relaxations.program import FREE, OFF
 from .relaxations.rival import Rival
 
-P = dict(root_window=5, root_stall=0.02, node_stall=0.05, allowance=0.1, viol=0.002, nviol=0.02, trace=0, ls=5, slow=0.25, drop=0.02)
+P = dict(root_window=3, root_stall=0.05, node_stall=0.05, allowance=0.1, viol=0.01, nviol=0.05, trace=0, ls=5, slow=0.25, drop=0.2)
 
 
 class Bounder:
@@ -56,7 +56,7 @@ class Bounder:
             rival.bound = dual - loss
             bound = max(bound, dual - loss)
             if P["trace"] and (root or P["trace"] > 1):
-                print(f"{self.record.run.seconds:.2f} v={value:.4f} dual={dual:.4f} loss={loss:.4f} ub={self.record.regret:.4f} cols+{priced} arcs+{len(program.wanted)} rows={len(program.row_kind)} sub={len(program.subtours)} cols={len(program.arc_of)} own={len(program.rival_columns)} nz={program.lp.highs.getNumNz()} it={program.lp.highs.getInfo().simplex_iteration_count} frac={len(program.fractional)} live={program.choices.arcs}")
+                print(f"{self.record.run.seconds:.2f} v={value:.4f} dual={dual:.4f} loss={loss:.4f} ub={self.record.regret:.4f} cols+{priced} arcs+{len(program.wanted)} rows={len(program.row_kind)} sub={len(program.subtours)} cols={len(program.arc_of)} own={len(program.rival_columns)} nz={program.lp.highs.getNumNz()} it={program.lp.pivots} frac={len(program.fractional)} live={program.choices.arcs}")
             if root:
                 self.prove(bound)
             if bound >= self.cutoff:
@@ -73,6 +73,9 @@ class Bounder:
             if not subtours and value - dual <= P["allowance"] * gap:
                 values.append(value)
                 if not whole and _stalled(values, gap, rival.node_rounds, root):
+                    if not root and loss == math.inf:
+                        rival.bound = dual - rival.price(1e99, False)[0]
+                        bound = max(bound, rival.bound)
                     if not root or loss <= P["allowance"] * gap:
                         return bound
                     settling = True

@@ -24,7 +24,7 @@ from .relaxations.sets.rival import BlockRival
 from .relaxations.sets.stars import StarRival
 from .search import Search
 
-P = dict(arcs=4, trace=0, sets=1, cut_nodes=30, switch=0.04, stars=1)
+P = dict(arcs=4, setarcs=8, trace=0, sets=1, cut_nodes=30, switch=0.04, stars=1)
 
 
 class _StartAgain(Exception):
@@ -121,7 +121,7 @@ def _program(record: Record) -> TreeProgram:
 def _set_lp(record: Record, cuts: OrderCuts) -> BlockRival:
     old, graph = cuts.program, record.graph
     allowed = graph.mask(old.choices.origin[old.state != OFF])
-    program = TreeProgram(record, allowed, record.rules.required, old.arc_of[old.arc_of >= 0])
+    program = TreeProgram(record, allowed, record.rules.required, np.union1d(old.arc_of[old.arc_of >= 0], np.flatnonzero(np.arange(graph.arcs) - graph.first[graph.head] < P['setarcs'])))
     program.add_subtours(old.subtours)
     scenario = graph.lower + old.x * (graph.upper - graph.lower)
     rival = BlockRival(program, cheapest_tree(graph, scenario))

@@ -12,6 +12,7 @@ from ..record import Run
 
 _Status = highspy.HighsModelStatus
 _DUAL_SIMPLEX, _PRIMAL_SIMPLEX = 1, 4
+P = dict(weights=1, primal=4, perturb=0.0)
 _NO_LIMIT = 2**31 - 1
 _SLICE_SECONDS = 0.25  # Ctrl-C is seen only between calls to HiGHS
 
@@ -49,7 +50,8 @@ class LinearProgram:
         self.highs = new_highs(
             presolve="off",
             solver="simplex",
-            simplex_dual_edge_weight_strategy=1,  # Devex needs no weights recomputed after an edit
+            simplex_dual_edge_weight_strategy=P['weights'],  # Devex needs no weights recomputed after an edit
+            dual_simplex_cost_perturbation_multiplier=P['perturb'],
             simplex_scale_strategy=0,
             dual_feasibility_tolerance=1e-8,
         )
@@ -97,7 +99,7 @@ class LinearProgram:
         """Whether the program is feasible."""
         if not self.highs.getNumCol():
             return False  # every program here has a row that must sum to 1
-        status = self._simplex(_PRIMAL_SIMPLEX if self.primal_feasible else _DUAL_SIMPLEX)
+        status = self._simplex(P['primal'] if self.primal_feasible else _DUAL_SIMPLEX)
         if status not in (_Status.kOptimal, _Status.kInfeasible):
             self.highs.clearSolver()
             status = self._simplex(_DUAL_SIMPLEX)
@@ -107,6 +109,7 @@ class LinearProgram:
         if self.primal_feasible:
             solution = self.highs.getSolution()
             self.value = self.highs.getObjectiveValue()
+            self.pivots = self.highs.getInfo().simplex_iteration_count
             self.columns = np.array(solution.col_value)
             self.row_duals = np.array(solution.row_dual)
             self.column_duals = np.array(solution.col_dual)

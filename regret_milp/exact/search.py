@@ -15,7 +15,7 @@ from .highs import Stopped
 from .relaxations.program import FREE, OFF, ON
 from .relaxations.rival import Rival
 
-P = dict(probes=6, pivots=40, reliable=1, dive=20, polish=5, trace=0)
+P = dict(probes=6, pivots=40, reliable=1, dive=20, polish=5, mode=0, base=0.5, trace=0)
 _SECONDS_ALONE = 0.3  # a shorter search gains less from threads than they cost
 _WAITING_BYTES = 200e6  # beyond this, dives finish their subtrees and so add no waiting nodes
 
@@ -176,7 +176,9 @@ class Search:
     def _scores(self, edges: np.ndarray, distance: np.ndarray) -> np.ndarray:
         """The product of the two children's expected gains; wide arcs are expected to gain more."""
         trials, widths = self.trials[:, edges], self.widths[edges]
+        if P["mode"] == 1:
+            return widths * distance.prod(axis=0)
         usual = self.all_gains / self.all_trials
-        guess = usual * (0.5 + widths / (widths.mean() + 1e-12))
+        guess = usual * (P["base"] + widths / (widths.mean() + 1e-12))
         rate = np.where(trials > 0, self.gains[:, edges] / np.maximum(trials, 1), guess)
         return np.maximum(rate * distance, 1e-6).prod(axis=0)

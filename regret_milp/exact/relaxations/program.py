@@ -17,6 +17,7 @@ NO_ENTRIES = Entries(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
 _BASE, _SUBTOUR, _CUT, _HOLD = range(4)
 _RIVAL = -1
 _MOST_SUBTOURS = 100
+P = dict(near=0.0)
 
 
 def joined(*parts: Entries) -> Entries:
@@ -123,11 +124,13 @@ class TreeProgram:
         self.row_duals = self.lp.row_duals
         self.rival_values = values[self.arc_of == _RIVAL]
         self.cut_weights = -self.row_duals[self.row_kind == _CUT]
+        used |= (self.arc_of >= 0) & (self.lp.column_duals < P['near'])
         self.column_idle[used & (self.column_idle > 0)] = 0
         self.column_idle += ~used
         active = np.abs(self.row_duals) > 1e-9
         self.row_idle[active & (self.row_idle > 0)] = 0
         self.row_idle += ~active
+        self.basic = self.lp.basic()  # now, while HiGHS still has the factors
         return True
 
     @property
@@ -259,7 +262,7 @@ class TreeProgram:
     def forget_arcs_that_are_off(self) -> None:
         """For good: only for fixings that hold in the whole search."""
         allowed = self.graph.mask(self.choices.origin[self.state != OFF])
-        self._delete_columns((self.arc_of >= 0) & ~allowed[self.arc_of] & ~self.lp.basic()[0])
+        self._delete_columns((self.arc_of >= 0) & ~allowed[self.arc_of] & ~self._basic()[0])
         # A basic column stays, at zero, since deleting it would cost the basis.
         allowed[self.arc_of[self.arc_of >= 0]] = True
         self.terms = Entries(*(column[allowed[self.terms.across]] for column in self.terms))
@@ -349,7 +352,7 @@ class TreeProgram:
         rows &= (self.row_kind != _HOLD) | np.isinf(self.row_lower)
         if rows.sum() + columns.sum() < 20 + (len(rows) + len(columns)) // 20:
             return None
-        basic_columns, basic_rows = self.lp.basic()
+        basic_columns, basic_rows = self._basic()
         rows &= basic_rows
         columns &= ~basic_columns
         staying = ~rows[self.row_kind == _CUT], ~columns[self.arc_of == _RIVAL]
@@ -365,6 +368,11 @@ class TreeProgram:
         self.row_kind, self.row_idle = self.row_kind[keep], self.row_idle[keep]
         self.row_lower, self.row_upper = self.row_lower[keep], self.row_upper[keep]
         return staying
+
+    def _basic(self) -> tuple[Mask, Mask]:
+        columns, rows = np.zeros(len(self.arc_of), np.bool_), np.ones(len(self.row_kind), np.bool_)
+        columns[: len(self.basic[0])], rows[: len(self.basic[1])] = self.basic
+        return columns, rows
 
     def _delete_columns(self, columns: Mask) -> None:
         self.lp.delete_columns(columns.nonzero()[0])

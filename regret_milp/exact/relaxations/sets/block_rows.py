@@ -34,7 +34,7 @@ _MOST_CHOICES = 20_000
 _MOST_ATTACHMENTS = 32
 _MOST_OPTIONS = MEMBERS * SLOTS + 1
 _INWARD = 1e-3  # x is moved off its face, so that unused arcs get low slopes too
-P = dict(uses=2, fails=3)
+P = dict(uses=1, fails=3)
 
 
 class _Table(NamedTuple):

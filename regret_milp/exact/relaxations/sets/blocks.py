@@ -29,10 +29,10 @@ _GROWTH = 6  # children that a block may have, on average
 _SEEN = 1 << 14
 
 
-def promising_blocks(point: Point, known: IntTable, largest: int, violation: float) -> IntTable:
+def promising_blocks(point: Point, moved: Mask, known: IntTable, largest: int, violation: float) -> IntTable:
     """Grown from fractional nodes and from `known` blocks; most violated for their size first."""
     nodes = len(point.x)
-    fractional = (np.abs(point.x - 0.5) < 0.5 - 1e-6).any(axis=1)
+    fractional = (np.abs(point.x - 0.5) < 0.5 - 1e-6).any(axis=1) & moved
     node, rank = (fractional[:, None] & (np.arange(2) < 1 + (point.promising[:, 1:2] > 0))).nonzero()
     blocks = np.zeros((len(node), WIDTH), np.int64)
     blocks[:, 0], blocks[:, MEMBERS] = node, point.promising[node, rank]

@@ -16,7 +16,7 @@ from .node_rows import Rows, node_rows, violated_node_rows
 from .point import duals_of, point_of
 from .pricing import hypergraph, light_sets, polish
 
-P = dict(steps=2000, creep=0.01, big=8, sizes=(2, 4, 8), need=0.01, rows=10, cols=25, rounds=3, edm=1)
+P = dict(steps=2000, creep=0.01, sizes=(2, 4, 8), need=0.01, rows=20, cols=60, rounds=3, moved=0.1)
 STATS = np.zeros(2, np.int64)
 
 
@@ -65,6 +65,8 @@ class SetRival(Rival):
         return sets[nodes:-1][nested.dual[nodes : nested.sets] > 1e-9]
 
     def price(self, allowance: float, insist: bool) -> tuple[float, int]:
+        if allowance == np.inf:
+            return np.inf, 0
         program, nodes = self.program, self.graph.nodes
         weights = program.cut_weights
         active = weights > 1e-12
@@ -79,8 +81,7 @@ class SetRival(Rival):
             if loss <= allowance:
                 return loss, 0
             if count:
-                used = self.sets[program.rival_values > 1e-9]
-                found = np.concatenate([sets[:count], used[used.sum(axis=1) > P["big"]]])
+                found = sets[:count]
                 covers = polish(hypergraph(self.blocks, weights, nodes), P["creep"], found)
                 if added := self.add_sets(found[covers < 1 - 1e-7]):
                     return loss, added
@@ -122,11 +123,13 @@ class BlockRival(SetRival):
         super().__init__(program, tree)
         self.sizes = list(P["sizes"])
         self.largest = self.sizes.pop(0)
+        self.searched = np.full(self.graph.arcs, -1.0)
 
     def strengthen(self) -> bool:
         if not self.sizes:
             return False
         self.largest = self.sizes.pop(0)
+        self.searched[:] = -1.0
         return True
 
     def separate(self, violation: float) -> int:
@@ -137,7 +140,10 @@ class BlockRival(SetRival):
         violation = max(violation * P["need"] * 100, 1e-7)
         added = self.add_rows(violated_node_rows(self.graph, point, max(violation / 10, 1e-7)))
         if self.largest > 1:
-            blocks = promising_blocks(point, known, self.largest, violation)
+            x = program.x[point.arc]
+            moved = np.abs(x - self.searched[point.arc]).max(axis=1) >= P["moved"]
+            self.searched[point.arc[moved]] = x[moved]
+            blocks = promising_blocks(point, moved, known, self.largest, violation)
             added += self.add_rows(violated_block_rows(point, blocks, violation))
         return added
 
