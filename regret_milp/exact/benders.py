@@ -1,16 +1,12 @@
 """Benders decomposition: solve a program over trees, add the cut of its tree's rival, repeat."""
 
-import math
-
-import numpy as np
-
 from ..compiling import Ints
 from ..record import Record
 from ..rules import LinearRows
 from ..trees.graph import CostGraph
 from ..trees.worst_case import worst_case
 from .mip import MipSolver
-from .tree_mip import TreeMip, solve_scaled
+from .tree_mip import TreeMip, rival_cost_row, solve_scaled
 
 MOST_ARCS = 500_000
 
@@ -36,5 +32,4 @@ def _search(record: Record, solver: MipSolver) -> None:
 def _rival_cut(graph: CostGraph, tree: Ints) -> LinearRows:
     """`rival_cost` is at most what this tree's rival costs in the worst scenario of any `x`."""
     rival = worst_case(graph, tree).rival
-    cut = LinearRows.one(-math.inf, graph.lower[rival].sum(), np.append(rival, graph.arcs))
-    return cut._replace(value=np.append(graph.lower[rival] - graph.upper[rival], 1.0))
+    return rival_cost_row(graph.lower[rival].sum(), (graph.upper - graph.lower) * graph.mask(rival))

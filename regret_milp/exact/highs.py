@@ -60,11 +60,11 @@ class LinearProgram:
         self.columns = self.row_duals = self.column_duals = np.zeros(0)
 
     def add_rows(self, lower: Floats, upper: Floats, entries: Entries) -> None:
-        checked(self.highs.addRows(len(lower), lower, upper, *_compressed(len(lower), entries)))
+        checked(self.highs.addRows(len(lower), lower, upper, *compressed(len(lower), entries)))
         self.primal_feasible = False
 
     def add_columns(self, cost: Floats, lower: Floats, upper: Floats, entries: Entries) -> None:
-        checked(self.highs.addCols(len(cost), cost, lower, upper, *_compressed(len(cost), entries)))
+        checked(self.highs.addCols(len(cost), cost, lower, upper, *compressed(len(cost), entries)))
 
     def delete_rows(self, rows: Ints) -> None:
         checked(self.highs.deleteRows(len(rows), rows.astype(np.int32)))
@@ -145,7 +145,7 @@ class LinearProgram:
         raise Stopped
 
 
-def _compressed(lines: int, entries: Entries) -> tuple[int, np.ndarray, np.ndarray, Floats]:
+def compressed(lines: int, entries: Entries) -> tuple[int, np.ndarray, np.ndarray, Floats]:
     order = np.argsort(entries.line, kind="stable")
     starts = np.searchsorted(entries.line[order], np.arange(lines)).astype(np.int32)
     return len(order), starts, entries.across[order].astype(np.int32), entries.value[order]

@@ -21,7 +21,7 @@ import numpy as np
 from ..compiling import Floats, Mask
 from ..record import Run
 from ..rules import LinearRows
-from .highs import Entries, Stopped, _compressed, checked, new_highs
+from .highs import Entries, Stopped, checked, compressed, new_highs
 
 _MOST_ENTRIES_IN_A_THREAD = 50_000
 _MOST_INTEGERS_IN_A_THREAD = 600
@@ -165,11 +165,13 @@ def _search(job: _Job, tell: Callable[[Report], None], stop: threading.Event) ->
         lambda event: report(-math.inf, 0, event.data_out.mip_solution)
     )
     highs.run()
-    status, info = highs.getModelStatus(), highs.getInfo()
+    status, info, values = highs.getModelStatus(), highs.getInfo(), highs.getSolution().col_value
+    bound, nodes = info.mip_dual_bound, info.mip_node_count
+    highs.clear()  # its callbacks keep the object itself alive until the next garbage collection
     if status == _Status.kOptimal:
-        report(info.mip_dual_bound, info.mip_node_count, highs.getSolution().col_value, final=True)
+        report(bound, nodes, values, final=True)
     elif status in (_Status.kInfeasible, _Status.kUnboundedOrInfeasible):  # ours are all bounded
-        report(math.inf, info.mip_node_count, final=True)
+        report(math.inf, nodes, final=True)
     elif status not in (_Status.kTimeLimit, _Status.kInterrupt):
         raise RuntimeError(f"HiGHS failed on a mixed-integer program: {status.name}")
 
@@ -180,7 +182,7 @@ def _loaded(job: _Job) -> highspy.Highs:
     checked(highs.addVars(len(columns), program.lower, program.upper))
     checked(highs.changeColsCost(len(columns), columns, job.cost))
     checked(highs.changeColsIntegrality(len(columns), columns, program.integer.astype(np.uint8)))
-    entries = _compressed(len(rows.lower), Entries(rows.row, rows.arc, rows.value))
+    entries = compressed(len(rows.lower), Entries(rows.row, rows.arc, rows.value))
     checked(highs.addRows(len(rows.lower), rows.lower, rows.upper, *entries))
     if job.start is not None:
         checked(highs.setSolution(len(columns), columns, job.start))  # any later edit discards it

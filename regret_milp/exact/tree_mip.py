@@ -66,8 +66,6 @@ class TreeMip:
             if report.values is not None:
                 tree = self.tree_at(report.values)
                 record.offer(tree)
-            if record.regret < _RESCALE_BELOW:
-                raise _PoorScale
             if report.bound > _LEAST_TRUSTED_BOUND:
                 record.prove(report.bound)
         return tree
@@ -85,17 +83,36 @@ class TreeMip:
             raise Stopped
 
 
+def rival_cost_row(constant: float, slopes: Floats) -> LinearRows:
+    """`rival_cost <= constant + slopes @ x`, in the columns of a `TreeMip`."""
+    value = np.append(-slopes, 1.0)
+    columns = np.flatnonzero(value)
+    return LinearRows.one(-math.inf, constant, columns)._replace(value=value[columns])
+
+
 def solve_scaled(record: Record, search: Callable[[Record, MipSolver], None]) -> None:
     """`search` closes a scaled record. It runs again whenever a tree calls for a finer scale."""
     with contextlib.suppress(Stopped):
         if record.tree is None:
             _find_first_tree(record)
         while not record.finished():
-            child = scaled(record)
+            child = _scaled_until_poor(record)
             with contextlib.suppress(_PoorScale), MipSolver(record.run) as solver:
                 search(child, solver)
-            if child.closed and child.regret >= _RESCALE_BELOW:
                 record.prove(record.regret * min(child.bound / child.regret, 1.0))
+
+
+def _scaled_until_poor(record: Record) -> Record:
+    child = scaled(record)
+    pass_on = child.on_tree
+
+    def on_tree(tree: Ints) -> None:
+        pass_on(tree)
+        if child.regret < _RESCALE_BELOW:
+            raise _PoorScale
+
+    child.on_tree = on_tree
+    return child
 
 
 def _find_first_tree(record: Record) -> None:

@@ -74,7 +74,12 @@ def add_spanning(
 
 
 def add_worst_case(
-    block: Any, graph: CostGraph, x: Sequence[Any], rival_cost: Any, check: Check = unchecked
+    block: Any,
+    graph: CostGraph,
+    x: Sequence[Any],
+    rival_cost: Any,
+    check: Check = unchecked,
+    on_commodity: Callable[[Any], None] = lambda commodity: None,
 ) -> None:
     """`rival_cost` is at most the cost of the cheapest tree in the worst scenario of `x`.
 
@@ -92,6 +97,7 @@ def add_worst_case(
         tolls.append(list(commodity.toll.values()))
         for (tail, head), toll in paced(zip(ends, tolls[-1], strict=True), check):
             rise.add(potential[head] - potential[tail] - toll <= 0)
+        on_commodity(commodity)
 
     block.parent_price = pyo.Var(nodes)
     prices = list(block.parent_price.values())

@@ -8,27 +8,27 @@ from pyomo.core.base.component import ActiveComponent
 
 from ..exact.mip import Program
 from .building import Blueprint
-from .matrix import Columns
+from .matrix import Matrix
 
 
 def added_program(model: Any) -> tuple[Program, list[Any]]:
     """The user's constraints and bounds, and the variable of each column, `decisions` first."""
     blueprint: Blueprint = model._blueprint
     _check_own_parts(model, blueprint)
-    constraints, decisions = list(_added_constraints(model, model)), blueprint.decisions
-    columns = Columns(decisions)
-    program = columns.compile(constraints)
-    if not program.integer[: len(decisions)].all():
-        _refuse(f"{decisions[program.integer.argmin()].name} is no longer an integer")
+    decisions = blueprint.decisions
+    matrix = Matrix(decisions)
+    matrix.add(_added_constraints(model, model))
     uses_flow = model.spanning.domains_changed()
-    for variable in columns.variables[len(decisions) :]:
+    for variable in matrix.variables[len(decisions) :]:
         if variable is model.rival_cost or _is_inside(variable, model.worst_case):
             _refuse(f"a constraint uses {variable.name}, but only the chosen tree can be bound")
         uses_flow |= variable.parent_block() is model.spanning
     if uses_flow:
-        constraints += model.spanning.component_data_objects(pyo.Constraint)
-        program = columns.compile(constraints)
-    return program, columns.variables
+        matrix.add(model.spanning.component_data_objects(pyo.Constraint))
+    program = matrix.program()
+    if not program.integer[: len(decisions)].all():
+        _refuse(f"{decisions[program.integer.argmin()].name} is no longer an integer")
+    return program, matrix.variables
 
 
 def _check_own_parts(model: Any, blueprint: Blueprint) -> None:

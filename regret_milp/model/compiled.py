@@ -7,7 +7,7 @@ from ..compiling import Floats, Ints, Mask
 from ..trees.graph import CostGraph
 from ..trees.worst_case import worst_case
 from .blocks import Check, add_spanning, add_worst_case, paced, spanning_values, worst_case_values
-from .matrix import Columns
+from .matrix import Matrix
 
 
 class CompiledModel:
@@ -26,12 +26,16 @@ class CompiledModel:
         x = [model.x[arc] for arc in paced(range(graph.arcs), check)]
         model.rival_cost = pyo.Var()
         model.spanning, model.worst_case = pyo.Block(), pyo.Block()
+        self._matrix = Matrix([*x, model.rival_cost], check)
         add_spanning(model.spanning, self._open, [x[arc] for arc in self._open.origin], check)
+        self._move_rows(model.spanning)
         if rivals is not None:
             raising = [x[arc] for arc in rivals.origin]
-            add_worst_case(model.worst_case, rivals, raising, model.rival_cost, check)
-        self._columns = Columns([*x, model.rival_cost])
-        self.program = self._columns.compile(model.component_data_objects(pyo.Constraint), check)
+            add_worst_case(
+                model.worst_case, rivals, raising, model.rival_cost, check, self._move_rows
+            )
+            self._move_rows(model.worst_case)
+        self.program = self._matrix.program()
 
     def point(self, tree: Ints) -> Floats:
         """Every column's value at an allowed tree: its arcs, flows and duals."""
@@ -40,6 +44,12 @@ class CompiledModel:
         values = list(spanning_values(model.spanning, self._open, in_open))
         if rivals is not None:
             values += worst_case_values(model.worst_case, rivals, worst.scenario[rivals.origin])
-        point = self._columns.point(values)
+        point = self._matrix.point(values)
         point[tree], point[self._graph.arcs] = 1.0, worst.scenario[worst.rival].sum()
         return point
+
+    def _move_rows(self, block: pyo.Block) -> None:
+        """Pyomo's rows, if kept, would make the garbage collector pause for up to a second."""
+        for rows in list(block.component_objects(pyo.Constraint, descend_into=False)):
+            self._matrix.add(rows.values())
+            block.del_component(rows)

@@ -14,18 +14,14 @@ from ..rules import LinearRows
 from .blocks import Check, paced, unchecked
 
 
-class Columns:
-    """Numbers the variables: first the given ones, then others as constraints bring them up."""
+class Matrix:
+    """Its columns are the given variables, and then others as constraints bring them up."""
 
-    def __init__(self, variables: Iterable[Any]) -> None:
-        self.variables = list(variables)
+    def __init__(self, variables: Iterable[Any], check: Check = unchecked) -> None:
+        self.variables, self._check = list(variables), check
         self._number = {id(variable): column for column, variable in enumerate(self.variables)}
-
-    def number(self, variable: Any) -> int:
-        column = self._number.setdefault(id(variable), len(self.variables))
-        if column == len(self.variables):
-            self.variables.append(variable)
-        return column
+        self._sides, self._sizes = array("d"), array("q")
+        self._columns, self._values = array("q"), array("d")
 
     def point(self, values: Iterable[tuple[Any, float]]) -> Floats:
         point = np.zeros(len(self.variables))
@@ -33,30 +29,37 @@ class Columns:
             point[self._number[id(variable)]] = value
         return point
 
-    def compile(self, constraints: Iterable[Any], check: Check = unchecked) -> Program:
+    def add(self, constraints: Iterable[Any]) -> None:
         # Pyomo's own compiler takes only whole models, and cannot be stopped part of the way.
-        bounds, sizes, columns, values = array("d"), array("q"), array("q"), array("d")
-        for constraint in paced(constraints, check):
+        for constraint in paced(constraints, self._check):
             body = generate_standard_repn(constraint.body, quadratic=False)
             if not body.is_linear():
                 raise ValueError(f"the constraint {constraint.name} is not linear")
+            if not math.isfinite(sum(body.linear_coefs, body.constant)):
+                raise ValueError(f"the constraint {constraint.name} has a term that is not finite")
             for side in _range(constraint):
                 # Fixed variables join the constant, and 0.1 + 0.2 <= 0.3 must still hold.
                 rest = side - body.constant
-                bounds.append(0.0 if abs(rest) <= 1e-14 * abs(body.constant) else rest)
-            if not math.isfinite(sum(body.linear_coefs, body.constant)):
-                raise ValueError(f"the constraint {constraint.name} has a term that is not finite")
-            sizes.append(len(body.linear_vars))
-            columns.extend(map(self.number, body.linear_vars))
-            values.extend(body.linear_coefs)
-        row = np.repeat(np.arange(len(sizes)), sizes)
-        sides = np.array(bounds[::2]), np.array(bounds[1::2])
-        rows = LinearRows(*sides, row, np.array(columns), np.array(values))
+                self._sides.append(0.0 if abs(rest) <= 1e-14 * abs(body.constant) else rest)
+            self._sizes.append(len(body.linear_vars))
+            self._columns.extend(map(self._column, body.linear_vars))
+            self._values.extend(body.linear_coefs)
+
+    def program(self) -> Program:
+        row = np.repeat(np.arange(len(self._sizes)), self._sizes)
+        sides = np.array(self._sides[::2]), np.array(self._sides[1::2])
+        rows = LinearRows(*sides, row, np.array(self._columns), np.array(self._values))
         domains = array("d")
-        for variable in paced(self.variables, check):
+        for variable in paced(self.variables, self._check):
             domains.extend(_domain(variable))
         least, most, integer = np.array(domains).reshape(-1, 3).T.copy()
         return Program(least, most, integer > 0, rows)
+
+    def _column(self, variable: Any) -> int:
+        column = self._number.setdefault(id(variable), len(self.variables))
+        if column == len(self.variables):
+            self.variables.append(variable)
+        return column
 
 
 def _range(component: Any) -> tuple[float, float]:
