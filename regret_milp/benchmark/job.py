@@ -14,6 +14,7 @@ from ..solution import Progress, Status
 from .families import generate
 
 Arcs = tuple[int, ...]
+_WARM_UP_SECONDS = 0.05
 
 
 class Answer(NamedTuple):
@@ -37,8 +38,10 @@ class Job:
     threads: int
 
     def prepare(self) -> None:
-        if isinstance(self.method, str):
-            _warm_up(self.method, self.instance.directed)
+        # A user's method is likely to call ours, if only to score a tree.
+        _warm_up(
+            self.method if isinstance(self.method, str) else "midpoint", self.instance.directed
+        )
 
     def run(self) -> Answer:
         started = time.perf_counter()
@@ -104,5 +107,8 @@ def _edges_of(tree: Any) -> list[Any]:
 @functools.cache
 def _warm_up(method: str, directed: bool) -> None:
     """So that no timed run pays for imports or for loading compiled code."""
-    family = "plane50" if directed else "undirected_plane50"
-    Job(generate(family, 6, 3), method, seed=0, time_limit=0.05, threads=1).run()
+    instance = generate("plane50" if directed else "undirected_plane50", 12, 1)
+    job = Job(instance, method, seed=0, time_limit=_WARM_UP_SECONDS, threads=1)
+    for _ in range(5):  # a run that loads one kernel may have no time left to reach the next
+        if (job.run().seconds or 0) < 2 * _WARM_UP_SECONDS:
+            break
