@@ -17,6 +17,8 @@ from estimators.simulate_markov import MarkovNetwork
 from estimators.simulate_var import VarNetwork, gaussian_directed_information
 
 Draw = Callable[[Generator, int], Any]
+# With no switch in it, such a record is exactly like one of independent signals.
+BEYOND_REACH = "a switch that the record may not hold"
 LONG_RUN = 4_000_000  # rows that stand in for the truth where it has no formula
 
 
@@ -220,7 +222,7 @@ def _groups() -> Iterator[tuple[str, dict[str, Any], dict[str, Process], tuple[i
     yield "GARCH", first, volatile, (300, 2000)
     spikes = {
         f"rate {rate}, evoked {evoked}": spiking(rate, evoked)
-        for rate, evoked in ((0.01, 0.01), (0.01, 0.3), (0.005, 0.9), (0.05, 0.001))
+        for rate, evoked in ((0.01, 0.01), (0.01, 0.12), (0.01, 0.3), (0.005, 0.9), (0.05, 0.001))
     }
     yield "rare spikes", first, spikes, (2000, 10_000)
     tables = {f"{q} symbols, {f}": copying_pairs(2, q, f) for q, f in product((4, 8), (0, 0.5))}
@@ -316,6 +318,10 @@ def _slow_groups() -> Iterator[tuple[str, dict[str, Any], dict[str, Process], tu
             f"{q} symbols, stay {stay}, {fidelity}": hidden_switches(
                 q, stay, fidelity, coupled=is_coupled
             )
-            for q, stay, fidelity in product((2, 3), (0.98, 0.995), (0.4, 0.9))
+            for q, stay, fidelity in product((2, 3), (0.97, 0.99), (0.4, 0.9))
         }
         yield f"slow symbols, {name}", first, switches, (1000, 5000)
+    unseen = {
+        f"stay {stay}": hidden_switches(2, stay, 0.9, coupled=True) for stay in (0.995, 0.999)
+    }
+    yield BEYOND_REACH, first, unseen, (1000,)

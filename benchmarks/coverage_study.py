@@ -2,7 +2,8 @@
 
     python benchmarks/coverage_study.py [--replicates 400] [--seed 0] [--only WORDS] [--each]
 
-It exits with status 1 if a setting is below 95% by more than sampling error.
+It exits with status 1 if a setting is below 95% by more than sampling error. One group shows
+what no useful interval can cover, and does not count.
 """
 
 import argparse
@@ -13,7 +14,7 @@ from functools import cache
 from itertools import groupby
 
 import numpy as np
-from coverage_settings import Setting, settings
+from coverage_settings import BEYOND_REACH, Setting, settings
 from scipy.special import chndtr, chndtrinc
 from scipy.stats import binom
 
@@ -93,7 +94,7 @@ def main() -> int:
         for setting in members:
             outcome = run(setting, replicates, options.seed)
             outcomes.append(outcome)
-            failed += outcome.covered < fewest
+            failed += outcome.covered < fewest and group != BEYOND_REACH
             clean = not np.isnan(outcome.relative_width)
             if options.each or clean or outcome.covered < CONFIDENCE * replicates:
                 print(

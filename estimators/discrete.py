@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import xlogy
 
 from estimators import tables
@@ -18,7 +19,7 @@ ROWS_PER_CELL = 5
 FEW_COMPARISONS = 12  # a pass for each of so few symbols beats a sort
 
 
-def alphabet_of(signal: Floats) -> tuple[Floats, Integers]:
+def alphabet_of(signal: NDArray) -> tuple[Floats, Integers]:
     """A signal's distinct values, ascending, and their counts."""
     glimpsed = np.unique(signal[:: len(signal) // 128 + 1])
     if len(glimpsed) <= FEW_COMPARISONS:
@@ -53,6 +54,10 @@ def discrete_evidence(sample: Sample) -> Evidence:
     plugin = np.maximum(total / sample.size, 0)
     cap = np.log(np.minimum.outer(alphabets, alphabets) if not sample.order else alphabets)
     log_cells = (sample.order + 1) * np.log(np.maximum.outer(alphabets, alphabets))
+    rarest = (
+        np.array([alphabet_of(signal)[1].min() for signal in sample.values])
+        / sample.values.shape[1]
+    )
     return Evidence(
         plugin=plugin,
         variance=long_run_variance(sample, squares - sample.size * plugin**2, batch_squares),
@@ -62,6 +67,7 @@ def discrete_evidence(sample: Sample) -> Evidence:
         memory=memory_factor(sample, symbol_outline(sample.at_lag(0), past)) if sample.order else 1,
         cap=cap,
         sparse=np.log(sample.size / ROWS_PER_CELL) + 1e-12 < log_cells,
+        rarest_cell=sample.size * np.outer(rarest, rarest),
     )
 
 

@@ -11,6 +11,7 @@ from estimators.outline import number_outline
 from estimators.sample import Flags, Floats, Sample
 
 NEGLIGIBLE = 1e-12
+FILLED = 8  # expected rows, from which a cell's count is near enough to normal
 
 Bounds = tuple[Floats, Floats, Floats]  # lower, estimate, upper
 
@@ -27,6 +28,7 @@ class Evidence:
     memory: Floats | float = 1.0  # M, for memory that outlasts a batch
     cap: Floats | float = np.inf  # no information can exceed this
     sparse: Flags | bool = False  # too few rows for any upper end but the cap
+    rarest_cell: Floats | float = np.inf  # the rows expected to hold both signals' rarest events
 
 
 def long_run_variance(sample: Sample, squares: Floats, batch_squares: Floats) -> Floats:
@@ -74,7 +76,8 @@ def root_scale_bounds(evidence: Evidence, *, batches: int, pairs: int, confidenc
     measured = evidence.variance / (2 * np.maximum(plugin, NEGLIGIBLE))
     spread = np.where(plugin > NEGLIGIBLE, np.maximum(measured, -np.expm1(-excess) / excess), 1)
     spread = spread * evidence.memory
-    margin = np.sqrt(spread) * -stdtrit(batches - 1, (1 - confidence) / (2 * pairs))
+    quantile = -stdtrit(batches - 1, (1 - confidence) / (2 * pairs))
+    margin = np.sqrt(spread) * quantile
 
     shift = np.maximum(evidence.bias_high - 1, 0) / 2 * np.maximum(spread, 1)
     root = np.maximum(np.sqrt(np.maximum(deviance - shift, 0)) - margin, 0)
@@ -82,7 +85,9 @@ def root_scale_bounds(evidence: Evidence, *, batches: int, pairs: int, confidenc
 
     shift = np.maximum(evidence.bias_low - 1, 0) / 2
     root = np.sqrt(np.maximum(deviance - shift, shift)) + margin
-    upper = np.minimum((root**2 - shift) / (2 * rows), evidence.cap)
+    # A cell that is empty by chance shows no variance, and the rarer it is the more it can hide.
+    hidden = quantile**2 * np.log(FILLED / np.clip(evidence.rarest_cell, 1 / rows, FILLED)) / 3
+    upper = np.minimum((root**2 - shift + hidden) / (2 * rows), evidence.cap)
     upper = np.where(evidence.sparse, evidence.cap, upper)
 
     return lower, np.clip((deviance - evidence.bias_low) / (2 * rows), lower, upper), upper

@@ -1,5 +1,6 @@
 """Poisson regression for counts: the log rate is linear in ln(1 + count) at each lag."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,7 +16,11 @@ def poisson_evidence(sample: Sample) -> Evidence:
     """The mean gain in Poisson log-likelihood from each source."""
     coded = Sample(symbol_codes(sample.values), sample.labels, sample.rows, sample.order)
     fit_target = partial(_fit_target, sample, past_codes(coded).astype(np.intp))
-    return likelihood_evidence(sample, fit_target, added=sample.order, fitted=2 * sample.order + 1)
+    evidence = likelihood_evidence(
+        sample, fit_target, added=sample.order, fitted=2 * sample.order + 1
+    )
+    active = np.count_nonzero(sample.values, axis=1) / sample.values.shape[1]
+    return replace(evidence, rarest_cell=sample.size * np.outer(active, active))
 
 
 def _fit_target(sample: Sample, past: Integers, target: int) -> tuple[Floats, Floats]:
