@@ -4,6 +4,8 @@ A command imports the library inside `run`, so that `--help` stays quick.
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -29,6 +31,10 @@ BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141  # the last two as a shell rep
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        # Searching numba's and pandas' modules for garbage would take a third of a small run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # no label may cost a finished result
     arguments = _parser().parse_args(argv)

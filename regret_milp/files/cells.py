@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from .labels import tidy
 
@@ -41,22 +41,31 @@ def is_missing(cell: str) -> bool:
     return cell in MISSING or bool(_MISSING_NUMBER.fullmatch(cell))
 
 
-def decimal_mark(cells: Iterable[str], separator: str) -> str:
+def decimal_mark(columns: Sequence[Sequence[str]], separator: str) -> str:
     """The mark under which most cells are numbers. "1,234" is one under both."""
     lead, doubtful = 0, []
-    for cell in map(_plain, cells):
-        point, comma = (bool(_NUMBER[mark].fullmatch(cell)) for mark in ".,")
-        lead += comma - point
-        if point and comma and "," in cell:
-            doubtful.append(cell)
+    for column in columns:
+        cells = list(map(_plain, column))
+        for cell in cells:
+            point, comma = (bool(_NUMBER[mark].fullmatch(cell)) for mark in ".,")
+            lead += comma - point
+            if point and comma and _is_doubtful(cell, cells, separator):
+                doubtful.append(cell)
     if lead or not doubtful:
         return "," if lead > 0 else "."
-    if separator == ";":
+    if separator == ";" and any("," in cell for cell in doubtful):
         return ","
     raise ValueError(
-        f"the comma in {doubtful[0]!r} may mark decimals or thousands; "
+        f"the mark in {doubtful[0]!r} may set off decimals or thousands; "
         "name the decimal mark with --decimal , or --decimal ."
     )
+
+
+def _is_doubtful(cell: str, column: list[str], separator: str) -> bool:
+    """A point is taken for a decimal point, unless as in a European 1.200 under 950."""
+    if "." in cell and separator == ";":
+        return any(re.fullmatch(r"-?\d{2,3}", other) for other in column)
+    return "," in cell
 
 
 def _plain(cell: str) -> str:

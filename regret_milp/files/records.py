@@ -11,6 +11,7 @@ from .labels import tidy
 
 SPACES = " "  # as a separator: any run of spaces and tabs
 COMMENT_MARK = re.compile(rf"[ \t]*(?!{SPREADSHEET_ERROR})(?:[#%]+|//|```)")
+END_COMMENT = re.compile(r"(?<=\d)[ \t]+# .*")
 EMPTY = re.compile(r'(?:[ \t\f,;\xa0\0\x1a]|"")*+')
 # A line, or several where a quoted cell holds line breaks.
 _RECORD = re.compile(

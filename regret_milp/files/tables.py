@@ -38,8 +38,10 @@ def _read_parquet(path: FilePath) -> pd.DataFrame:
     # Opened here, because pandas would take a path such as s3://... for an address to fetch.
     with open(path, "rb") as file:
         frame = pd.read_parquet(file)
-    named_levels = [name for name in frame.index.names if name is not None]
-    return frame.reset_index(named_levels) if frame.index.nlevels > 1 and named_levels else frame
+    # An index that only labels the rows is of no use, but one that repeats may mark trials.
+    index = frame.index
+    levels = [name for name in index.names if name and not index.get_level_values(name).is_unique]
+    return frame.reset_index(levels) if levels else frame
 
 
 def _sheet_as_text(path: FilePath, wanted: str | None) -> str:

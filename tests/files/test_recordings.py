@@ -8,7 +8,7 @@ import pytest
 import scipy.io
 
 import regret_milp as rm
-from regret_milp.files import delimited, disk
+from regret_milp.files import body, disk
 from regret_milp.files.recordings import load_recording
 
 VALUES = (np.random.default_rng(0).normal(size=(30, 3)) * [1, 1000, 30]).round(2)
@@ -80,6 +80,7 @@ FORMS = {
     "group names": "left,left,right\n" + CLEAN,
     "empty rows": "\n\n" + with_row("\n,,\n  ") + ",,\n\n",
     "totals": CLEAN + "Total,1.5,2.5\nMean,0.1,0.2\n",
+    "totals set apart": CLEAN + "Sum,1.5,2.5\n\nMean,0.1,0.2\n",
     "pandas' index": FRAME.set_axis(range(60, 0, -2)).to_csv(),
     "R's row names": '"a" "b" "c"\n'
     + "".join(f'"{k}" {row.replace(",", " ")}\n' for k, row in enumerate(ROWS, 1)),
@@ -93,7 +94,7 @@ def test_the_form_of_a_file_changes_nothing(read, form):
 
 @pytest.mark.parametrize("form", ["clean", "Windows", "old Mac", "byte-order mark", "comments"])
 def test_large_files_are_read_alike_whole_or_in_pieces(read, monkeypatch, form):
-    monkeypatch.setattr(delimited, "PIECE", 50)
+    monkeypatch.setattr(body, "PIECE", 50)
     np.testing.assert_allclose(read(FORMS[form]), VALUES)
 
 
@@ -139,10 +140,25 @@ def test_decimal_commas_are_found_after_many_whole_numbers(read):
 
 def test_a_comma_that_could_be_either_mark_is_not_guessed(read):
     text = "a\tb\n" + "1,234\t5\n" * 5
-    with pytest.raises(ValueError, match=r"'1,234' may mark decimals or thousands.*--decimal"):
+    with pytest.raises(ValueError, match=r"'1,234' may set off decimals or thousands.*--decimal"):
         read(text)
     assert read(text, decimal=",")["a"][0] == 1.234
     assert read(text, decimal=".")["a"][0] == 1234
+
+
+def test_a_point_is_not_guessed_where_it_looks_like_european_thousands(read):
+    text = "a;b\n950;5\n1.200;6\n"
+    with pytest.raises(ValueError, match=r"'1\.200' may set off decimals or thousands"):
+        read(text)
+    assert read(text, decimal=",")["a"].tolist() == [950, 1200]
+    assert read(text.replace("950", "9.500"))["a"].tolist() == [9.5, 1.2]
+
+
+def test_a_parquet_index_is_kept_only_if_it_repeats(tmp_path):
+    index = pd.MultiIndex.from_product([[1, 2], range(15)], names=["trial", None])
+    for frame, names in ((FRAME.set_axis(index), ["trial"]), (FRAME.rename_axis("id"), [])):
+        frame.to_parquet(tmp_path / "data.parquet")
+        assert list(rm.read_recording(tmp_path / "data.parquet")) == [*names, "a", "b", "c"]
 
 
 def test_a_header_cell_may_hold_a_line_break_or_a_comment_mark(read):
@@ -160,13 +176,14 @@ def test_a_header_cell_may_hold_a_line_break_or_a_comment_mark(read):
         (with_row('1,"2,3'), "row 11 opens a quote"),
         (EUROPEAN.replace(";", ","), "row 1 has 3 names, but the rows below have 6"),
         ("a,b,c,d\n" + BARE, "row 1 has 4 names"),
+        (3 * ("1.5," * 10_001 + "1\n"), "10,002 columns.*transposed"),
         ("", "holds no table"),
         ("a,b,c\n", "no rows of data"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (CLEAN.encode("utf-16-le"), "not UTF-8"),
         (with_row("# µV").encode("latin-1"), "row 11 is not UTF-8"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_faulty_table_is_refused_with_its_file_and_row(read, text, message):
     with pytest.raises(ValueError, match=rf"data\.csv: .*{message}"):
