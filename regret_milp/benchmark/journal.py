@@ -10,7 +10,7 @@ from typing import IO, Any
 from .outcome import Outcome
 
 _LINE_START = b'{"key": "'
-_FIELDS = {"key", *(field.name for field in fields(Outcome))}
+_FIELDS = [field.name for field in fields(Outcome)]
 
 
 class Journal:
@@ -37,8 +37,8 @@ class Journal:
     def _read(self) -> dict[str, dict[str, Any]]:
         records = {}
         self._file.seek(0)
-        for number, line in enumerate(self._file, 1):
-            whole = line.endswith(b"\n")
+        for number, line in enumerate(self._file.read().splitlines(keepends=True), 1):
+            whole = line.endswith((b"\n", b"\r"))
             try:
                 record = json.loads(line)
             except ValueError:
@@ -46,8 +46,8 @@ class Journal:
                 if not whole and _LINE_START.startswith(line[: len(_LINE_START)]):
                     self._file.truncate(self._file.tell() - len(line))  # cut short by a kill
                     break
-            if isinstance(record, dict) and record.keys() == _FIELDS:
-                records[record.pop("key")] = record
+            if isinstance(record, dict) and record.keys() >= {"key", *_FIELDS}:
+                records[record["key"]] = {name: record[name] for name in _FIELDS}
             elif line.strip():
                 raise ValueError(
                     f"{self._path}, line {number}: this is not a result of a sweep; "

@@ -122,6 +122,15 @@ def test_a_result_is_reused_only_for_the_same_run(tmp_path):
     assert [resumed(method=partial(star, hub=hub)) for hub in (1, 2, 1)] == [0, 0, 1]
 
 
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r", b"\n\n"])
+def test_a_journal_that_an_editor_has_saved_loses_nothing(ending, tmp_path):
+    journal = tmp_path / "runs"
+    sweep = partial(rm.compare, "uniform-10-1", "midpoint", journal=journal, workers=0)
+    sweep(seeds=2)
+    journal.write_bytes(b"\xef\xbb\xbf" + ending.join(journal.read_bytes().splitlines()))
+    assert [sweep(seeds=3).resumed, sweep(seeds=3).resumed] == [2, 3]
+
+
 def test_ctrl_c_returns_the_runs_that_have_ended(tmp_path):
     def impatient(instance, seed):
         if seed == 2:
