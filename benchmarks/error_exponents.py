@@ -69,7 +69,7 @@ def timed_trees(size):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--figure", help="needs the extra 'plot'")
-    parser.add_argument("--samples", type=int, default=4_000_000)
+    parser.add_argument("--samples", type=int, default=1_000_000)
     arguments = parser.parse_args()
     print("| γ | K_P | Euclidean |\n|---|---|---|")
     for gamma in (0.01, 0.1, 0.2, 0.4):

@@ -24,10 +24,10 @@ SIZES = (300, 2000)
 
 def compare_methods(replicates, seed):
     processes = {
-        "true zeros": linear(chain(6, 0.5, 0)),
-        "tiny effects": linear(chain(6, 0.5, 0.03)),
-        "chain": linear(chain(6, 0.5, 0.4)),
-        "dense": linear(estimators.VarNetwork.random(6, seed=1).coefficients),
+        "true zeros": linear(chain(4, 0.5, 0)),
+        "tiny effects": linear(chain(4, 0.5, 0.03)),
+        "chain": linear(chain(4, 0.5, 0.4)),
+        "dense": linear(estimators.VarNetwork.random(4, seed=1).coefficients),
     }
     print(f"| Interval | {' | '.join(processes)} |\n{'|---' * (1 + len(processes))}|")
     for interval in ("default", "delta", "region", "entropy-region"):

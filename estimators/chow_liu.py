@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from estimators.binary import binary_information
 from estimators.information import mutual_information
 from estimators.models import Model
 from estimators.plugin import plugin_mutual_information
+from estimators.recording import MOST_SIGNALS
 from estimators.sample import Floats
 from estimators.spanning import edges_of, heaviest_tree
 
@@ -33,12 +35,12 @@ def chow_liu_tree(
     >>> chow_liu_tree([[0, 0, 0], [0, 0, 1], [1, 1, 1], [1, 1, 1], [0, 1, 1]]).edges
     [(0, 1), (1, 2)]
     """
-    table = _plain_symbols(data, model) if bins is None else None
-    if table is None:
+    information = _quick_information(data, model) if bins is None else None
+    if information is None:
         found = mutual_information(data, model=model, bins=bins)
         information, labels, name, notices = found.plugin, found.labels, found.model, found.notices
     else:
-        information, name, notices = plugin_mutual_information(table), "discrete", ()
+        name, notices = "discrete", ()
         labels = tuple(getattr(data, "columns", range(len(information))))
     edges = edges_of(heaviest_tree(information))
     weight = float(sum(information[edge] for edge in edges))
@@ -46,22 +48,32 @@ def chow_liu_tree(
     return ChowLiuTree(named, weight, information, labels, name, notices)
 
 
-def _plain_symbols(data: Any, model: str | Model | None) -> np.ndarray | None:
-    """The data as an array, if it is one complete table of a few numbers and needs no screening."""
+def _quick_information(data: Any, model: str | Model | None) -> Floats | None:
+    """None unless the data are one complete table of a few numbers, which needs no screening."""
     if model not in (None, "discrete") or np.ma.isMaskedArray(data):
         return None
     if isinstance(data, list | tuple) and not (data and np.ndim(data[0]) == 1):
         return None
     table = np.asarray(data)
-    if table.ndim != 2 or table.dtype.kind not in "biuf" or not 2 <= table.shape[1] <= len(table):
+    if (
+        table.ndim != 2
+        or table.dtype.kind not in "biuf"
+        or not 2 <= table.shape[1] <= min(len(table), MOST_SIGNALS)
+    ):
         return None
     if len(set(getattr(data, "columns", range(table.shape[1])))) < table.shape[1]:
         return None
+    alphabet = np.unique(table[:: max(len(table) // 256, 1)])
     # More than four values may be counts, and many may be row numbers.
-    if len(np.unique(table[:: max(len(table) // 256, 1)])) > (16 if model else 4):
+    if len(alphabet) > (16 if model else 4) or not np.isfinite(alphabet).all():
         return None
-    if table.dtype.kind == "f":
-        with np.errstate(all="ignore"):  # a product reads the table fastest
-            if not np.isfinite(table @ np.ones(table.shape[1], table.dtype)).all():
-                return None
-    return table
+    compiled = table.dtype.isnative and table.dtype.char not in "eg"
+    if (
+        len(alphabet) == 2
+        and compiled
+        and (found := binary_information(table, alphabet)) is not None
+    ):
+        return found
+    if table.dtype.kind == "f" and not np.isfinite(table).all():
+        return None
+    return plugin_mutual_information(table)

@@ -20,7 +20,7 @@ def _bilinear(rows: Rows) -> Likelihood:
     carried = np.vstack([np.ones(len(last)), last]) * ~rows.restarts
 
     def innovations(theta: Floats) -> Floats:
-        return linear_recursion((present - theta[3:] @ features)[None], -theta[1:3] @ carried)[0]
+        return _recursion((present - theta[3:] @ features)[None], -theta[1:3] @ carried)[0]
 
     def log_likelihood(theta: Floats) -> Floats:
         return -((innovations(theta) / np.exp(theta[0])) ** 2) / 2 - (theta[0] + HALF_LOG_TAU)
@@ -28,7 +28,7 @@ def _bilinear(rows: Rows) -> Likelihood:
     def scores(theta: Floats) -> Floats:
         errors, variance = innovations(theta), np.exp(2 * theta[0])
         drives = np.vstack([carried * np.roll(errors, 1), features])
-        slopes = linear_recursion(drives, -theta[1:3] @ carried)
+        slopes = _recursion(drives, -theta[1:3] @ carried)
         slopes *= errors / variance
         return np.vstack([errors**2 / variance - 1, slopes]).T
 
@@ -38,7 +38,7 @@ def _bilinear(rows: Rows) -> Likelihood:
 
 
 @njit(cache=True)
-def linear_recursion(drives: Floats, factors: Floats) -> Floats:
+def _recursion(drives: Floats, factors: Floats) -> Floats:
     """Overwrite each row of `drives` with v_t = drive_t + factor_t · v_{t-1}, and return it."""
     for time in range(1, drives.shape[1]):
         for series in range(len(drives)):

@@ -7,52 +7,79 @@ The source stays outside the recursion, so that only its last `order` values cou
 """
 
 import numpy as np
+from numba import njit
 
-from estimators.parametric.bilinear import linear_recursion
 from estimators.parametric.likelihood import Likelihood
 from estimators.parametric.pairs import PairLikelihood, Rows
 from estimators.parametric.regression import HALF_LOG_TAU, linear_fit
-from estimators.sample import Floats
+from estimators.sample import Flags, Floats
 
 
 def _garch(rows: Rows) -> Likelihood:
     """θ = (ω, α, ρ, c, a, β, γ)."""
-    present, spillovers = rows.present, rows.source_past.T**2
+    present, restarts = rows.present, rows.restarts
     features = np.vstack([np.ones(len(present)), rows.own_past.T, rows.source_past.T])
+    spillovers = np.ascontiguousarray(rows.source_past.T**2)
     weights, deviation = linear_fit(features[1:].T, present)
-    mean, spill = slice(3, 3 + len(features)), slice(3 + len(features), None)
-    carried = 1.0 - rows.restarts
-    # Before a restart, both ε² and h are taken to be the mean square of the residuals.
-    initial = rows.restarts * deviation**2
-
-    def before(series: Floats) -> Floats:
-        return carried * np.roll(series, 1) + initial
+    initial = deviation**2  # both ε² and h, before a restart
 
     def moments(theta: Floats) -> tuple[Floats, Floats, Floats]:
-        errors = present - theta[mean] @ features
-        drive = theta[0] + theta[1] * before(errors**2) + theta[2] * initial
-        own = linear_recursion(drive[None], theta[2] * carried)[0]
-        return errors, own, own + theta[spill] @ spillovers
+        errors = present - theta[3 : 3 + len(features)] @ features
+        own = _own_variances(theta, errors, restarts, initial)
+        return errors, own, own + theta[3 + len(features) :] @ spillovers
 
     def log_likelihood(theta: Floats) -> Floats:
-        errors, _, variance = moments(theta)
-        return -(errors**2 / variance + np.log(variance)) / 2 - HALF_LOG_TAU
+        errors, _, variances = moments(theta)
+        return -(errors**2 / variances + np.log(variances)) / 2 - HALF_LOG_TAU
 
     def scores(theta: Floats) -> Floats:
-        errors, own, variance = moments(theta)
-        slopes = np.empty((len(theta), len(present)))  # of the variance, at first
-        slopes[:3] = np.ones(len(present)), before(errors**2), before(own)
-        slopes[mean] = np.roll(features * errors, 1, axis=1) * (-2 * theta[1] * carried)
-        linear_recursion(slopes[: mean.stop], theta[2] * carried)
-        slopes[spill] = spillovers
-        slopes *= (errors**2 / variance - 1) / (2 * variance)
-        slopes[mean] += features * (errors / variance)
-        return slopes.T
+        errors, own, variances = moments(theta)
+        return _scores(theta, errors, own, variances, features, spillovers, restarts, initial).T
 
-    start = np.concatenate([[0.1 * deviation**2, 0.1, 0.8], weights, np.zeros(len(spillovers))])
-    bounds = [(1e-6 * deviation**2, np.inf), (0, 1), (0, 0.999)]
+    start = np.concatenate([[0.1 * initial, 0.1, 0.8], weights, np.zeros(len(spillovers))])
+    bounds = [(1e-6 * initial, np.inf), (0, 1), (0, 0.999)]
     bounds += [(-np.inf, np.inf)] * len(features) + [(0, np.inf)] * len(spillovers)
     return Likelihood(log_likelihood, start, bounds, scores)
+
+
+@njit(cache=True)
+def _own_variances(theta: Floats, errors: Floats, restarts: Flags, initial: float) -> Floats:
+    own, square, last = np.empty(len(errors)), initial, initial
+    for t in range(len(errors)):
+        if restarts[t]:
+            square = last = initial
+        own[t] = last = theta[0] + theta[1] * square + theta[2] * last
+        square = errors[t] ** 2
+    return own
+
+
+@njit(cache=True, error_model="numpy")
+def _scores(
+    theta: Floats,
+    errors: Floats,
+    own: Floats,
+    variances: Floats,
+    features: Floats,
+    spillovers: Floats,
+    restarts: Flags,
+    initial: float,
+) -> Floats:
+    """Indexed [parameter, row]. The slopes of h follow the same recursion as h."""
+    scores, slopes = np.empty((len(theta), len(errors))), np.zeros(3 + len(features))
+    for t in range(len(errors)):
+        pull = errors[t] / variances[t]
+        by_variance = (pull * errors[t] - 1) / (2 * variances[t])
+        kept, shock = (0.0, 0.0) if restarts[t] else (theta[2], errors[t - 1])
+        drives = (1.0, initial, initial) if restarts[t] else (1.0, shock**2, own[t - 1])
+        for k in range(3):
+            slopes[k] = drives[k] + kept * slopes[k]
+            scores[k, t] = by_variance * slopes[k]
+        for k in range(len(features)):
+            slopes[3 + k] = kept * slopes[3 + k] - 2 * theta[1] * shock * features[k, t - 1]
+            scores[3 + k, t] = by_variance * slopes[3 + k] + pull * features[k, t]
+        for k in range(len(spillovers)):
+            scores[len(slopes) + k, t] = by_variance * spillovers[k, t]
+    return scores
 
 
 GARCH = PairLikelihood(_garch, searched=1)  # a steady variance leaves ρ free

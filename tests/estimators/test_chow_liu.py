@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy.stats import chi2_contingency
 
-from estimators import DiscreteTree, GaussianTree, chow_liu_tree
+from estimators import DiscreteTree, GaussianTree, chow_liu_tree, mutual_information
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 
@@ -53,3 +53,18 @@ def test_measurements_get_the_gaussian_tree():
     truth = GaussianTree([-1, 0, 0, 2], [0, 0.6, -0.7, 0.5])
     found = chow_liu_tree(truth.sample(5000, seed=0).to_numpy())
     assert (found.model, found.edges) == ("gaussian", truth.edges)
+
+
+@pytest.mark.parametrize("kind", [bool, np.float16, np.float64])
+@pytest.mark.parametrize("layout", "CF")
+def test_binary_arrays_of_any_type_give_the_general_informations(kind, layout):
+    table = DiscreteTree.random(5, seed=3).sample(1001, seed=4).to_numpy()
+    expected = mutual_information(table).plugin
+    assert chow_liu_tree(table.astype(kind, layout)).information == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("stray", [2, np.nan])
+def test_one_stray_value_in_a_binary_array_is_not_overlooked(stray):
+    table = DiscreteTree.random(5, seed=3).sample(1001, seed=4).to_numpy().astype(float, "C")
+    table[1, 2] = stray
+    assert chow_liu_tree(table).information == pytest.approx(mutual_information(table).plugin)
