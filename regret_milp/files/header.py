@@ -124,6 +124,8 @@ class _Shape:
             body = named + 1
             while body in worded and self._is_units(rows[body]):
                 body += 1
+            if 0 not in self.numeric and body < len(rows) and self._is_index_name(rows[body]):
+                body += 1
             return named, body
         first = next((p for p in range(first_data) if self._is_faulty_data(rows[p])), first_data)
         if expected is None and first < len(rows):
@@ -187,10 +189,15 @@ class _Shape:
         repeats = len(set(cells)) < len(cells)
         return repeats or 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells)
 
-    def _merit(self, row: list[str]) -> tuple[bool, bool]:
-        """Of several worded rows, the names are those that are no units and have no holes."""
+    def _merit(self, row: list[str]) -> tuple[bool, ...]:
+        """Of several worded rows, the names are those without units, holes or numbers."""
         names = self.as_names(row)
-        return not self._is_units(row), all(names[index] for index in self.used[1:])
+        filled = all(names[index] for index in self.used[1:])
+        return not self._is_units(row), filled, not any(map(is_number, names))
+
+    def _is_index_name(self, row: list[str]) -> bool:
+        """Under names in two levels, as for prices, pandas writes a row such as "Date,,,"."""
+        return not any(row[1:]) and _has_digit(self.columns[0][0]) > _has_digit(row[0])
 
     def _is_numbered_header(self, row: list[str], below: list[list[str]]) -> bool:
         """Whether a row such as 0,1,2,3 or time,101,205 names the columns."""

@@ -29,6 +29,8 @@ def read_instance(
         text = None if extension(path) in WORKBOOKS + PARQUET else read_text(path)
         if text is not None and (extension(path) == ".json" or text[:999].lstrip()[:1] == "{"):
             data = parse_json(text)
+            if isinstance(data, dict) and isinstance(data.get("instance"), dict):
+                data = data["instance"]  # a saved result
             return from_node_link(data, sense=sense, root=root, directed=directed, name=name)
 
         # Late, because JSON has no need of pandas.

@@ -161,6 +161,19 @@ def test_a_parquet_index_is_kept_only_if_it_repeats(tmp_path):
         assert list(rm.read_recording(tmp_path / "data.parquet")) == [*names, "a", "b", "c"]
 
 
+def test_text_in_the_first_row_of_data_does_not_make_it_the_header(read):
+    frame = read(with_row("x,y,1.5", row=2))
+    assert (list(frame), frame["a"][0], len(frame)) == (["a", "b", "c"], "x", 31)
+
+
+def test_prices_saved_with_names_in_two_levels_keep_the_lower_one(read):
+    names = pd.MultiIndex.from_product([["Close"], list("abc")], names=["Price", "Ticker"])
+    frame = read(
+        pd.DataFrame(VALUES, pd.date_range("2024", periods=30, name="Date"), names).to_csv()
+    )
+    np.testing.assert_array_equal(frame[["a", "b", "c"]], VALUES)
+
+
 def test_a_header_cell_may_hold_a_line_break_or_a_comment_mark(read):
     assert list(read('"a\n(mV)",b #2,%c\n' + BARE)) == ["a\n(mV)", "b #2", "%c"]
 
