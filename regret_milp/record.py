@@ -67,13 +67,13 @@ class Record:
         self.on_bound: Callable[[float], object] = lambda bound: None
         self._lock = threading.RLock()
 
-    def offer(self, tree: Ints) -> bool:
+    def offer(self, tree: Ints, *, wins_ties: bool = False) -> bool:
         """Score a spanning tree, and keep it if it is allowed and the best so far."""
         if not self.rules.admit(tree):
             return False
         regret = worst_case(self.graph, tree).regret
         with self._lock:
-            if regret >= self.regret:
+            if regret > self.regret or (regret == self.regret and not wins_ties):
                 return False
             self.tree, self.regret = tree.copy(), regret
             self.on_tree(self.tree)

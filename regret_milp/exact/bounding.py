@@ -2,15 +2,48 @@
 
 import math
 import threading
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
+from ..compiling import Floats
 from ..heuristics.local_search import improve_tree
 from ..record import Record
-from .relaxations.program import FREE, OFF
+from .relaxations.choices import FREE, OFF, State
+from .relaxations.reduced_costs import nested_subtours, price_arcs
 from .relaxations.rival import Rival
 
-P = dict(root_window=3, root_stall=0.05, node_stall=0.05, allowance=0.1, viol=0.01, nviol=0.05, trace=0, ls=5, slow=0.25, drop=0.2)
+# Shares of the gap between the LP's value and the cutoff:
+_ALLOWANCE = 0.1  # what missing columns may cost the bound
+_WORTHWHILE_FALL = 0.2  # new columns that move the value less wait until after the next cuts
+_LONGEST_CHASE = 8  # rounds in which a few subtours just move on, before all are ruled out at once
+_MOST_REMEMBERED = 100_000
+
+
+class Effort(NamedTuple):
+    violation: float  # the least, as a share of the gap, that a cut is added for
+    stalled: Callable[[list[float], float], bool]  # from the values so far, and the gap
+    at_root: bool
+
+
+def _gains_less_than(share: float, rounds: int) -> Callable[[list[float], float], bool]:
+    return lambda values, gap: len(values) > rounds and values[-1] - values[~rounds] < share * gap
+
+
+GLANCE = Effort(0.01, _gains_less_than(0.15, 2), at_root=True)
+ROOT_EFFORT = Effort(0.01, _gains_less_than(0.05, 3), at_root=True)
+NODE_EFFORT = Effort(
+    0.05,
+    lambda values, gap: _gains_less_than(0.05 if len(values) <= 4 else 0.25, 1)(values, gap),
+    at_root=False,
+)
+
+
+class Bound(NamedTuple):
+    proved: float
+    last: float = -math.inf  # that of the last duals, to which `reduced_cost` adds
+    reduced_cost: Floats = np.zeros(0)
 
 
 class Bounder:
@@ -19,7 +52,7 @@ class Bounder:
     def __init__(self, record: Record, step: float) -> None:
         self.record, self.step = record, step
         self.floor = math.inf
-        self.tried: set[int] = set()
+        self._rounded: set[int] = set()
         self._lock = threading.Lock()
 
     @property
@@ -28,93 +61,86 @@ class Bounder:
         regret = self.record.regret
         return min(regret * (1 - 0.9 * self.record.run.gap), regret - self.step * (1 - 2e-5))
 
-    def rounded_up(self, bound: float) -> float:
-        if not self.step or math.isinf(bound):
-            return bound
-        return max(bound, self.step * math.ceil(bound / self.step - 1e-5))
-
     def discard(self, bound: float) -> None:
         with self._lock:
-            self.floor = min(self.floor, self.rounded_up(bound))
+            self.floor = min(self.floor, bound)
 
     def prove(self, bound: float) -> None:
         """`bound` holds for all that has not been discarded."""
-        self.record.prove(min(self.rounded_up(bound), self.floor))
+        bound = min(bound, self.floor)
+        if self.step and bound < math.inf:
+            steps = math.ceil(bound / self.step - 1e-5)
+            if steps >= self.record.regret / self.step - 0.5:
+                bound = math.inf
+            bound = max(bound, steps * self.step * (1 - 1e-10))
+        self.record.prove(bound)
 
-    def tighten(self, rival: Rival, bound: float, *, root: bool) -> float:
+    def tighten(self, rival: Rival, proved: float, effort: Effort) -> Bound:
         """Add rows and columns until the node is settled, or they stop paying."""
-        program, values, before, settling = rival.program, [], math.inf, False
+        program, values = rival.program, []
+        before_columns, stalled, chase = math.inf, False, 0
         while program.solve():
-            value = program.lp.value
+            value, whole = program.value, not len(program.fractional)
             gap = min(self.cutoff, 2 * abs(value) + 1) - value
-            allowance = P["allowance"] * gap if gap > 0 else -gap
-            if gap > 0 and before - value < P["drop"] * gap and not settling and len(program.fractional):
-                allowance = math.inf
-            loss, priced = rival.price(allowance, insist=gap <= 0)
-            before = value if priced else math.inf
-            dual = program.dual_bound()
-            rival.bound = dual - loss
-            bound = max(bound, dual - loss)
-            if P["trace"] and (root or P["trace"] > 1):
-                print(f"{self.record.run.seconds:.2f} v={value:.4f} dual={dual:.4f} loss={loss:.4f} ub={self.record.regret:.4f} cols+{priced} arcs+{len(program.wanted)} rows={len(program.row_kind)} sub={len(program.subtours)} cols={len(program.arc_of)} own={len(program.rival_columns)} nz={program.lp.highs.getNumNz()} it={program.lp.pivots} frac={len(program.fractional)} live={program.choices.arcs}")
-            if root:
-                self.prove(bound)
-            if bound >= self.cutoff:
-                return bound
-            arcs = program.add_arcs(program.wanted)
-            if priced or (arcs and gap <= 0):
+            prices = price_arcs(program)
+            loss, columns = math.inf, 0
+            if gap <= 0:
+                loss, columns = rival.price(-gap, insist=True)
+            elif whole or stalled or before_columns - value >= _WORTHWHILE_FALL * gap:
+                loss, columns = rival.price(_ALLOWANCE * gap)
+            before_columns = value if columns else math.inf
+            proved = max(proved, prices.bound - loss)
+            if effort.at_root:
+                self.prove(proved)
+            if proved >= self.cutoff:
+                return Bound(proved)
+            arcs = program.add_arcs(prices.wanted)
+            if columns or (arcs and gap <= 0):
                 continue
-            if settling:
-                return bound
+            if stalled:
+                return Bound(proved, prices.bound - loss, prices.reduced_cost)
+
             subtours = program.separate_subtours()
-            whole = not len(program.fractional)
-            if not subtours and (whole or root):
+            chase = chase + 1 if subtours and subtours < 4 else 0
+            if chase == _LONGEST_CHASE:
+                program.add_subtours(nested_subtours(program, prices))
+                chase = 0
+            if effort.at_root or (whole and not subtours):
                 self.round(rival, polish=False)
-            if not subtours and value - dual <= P["allowance"] * gap:
+            if not subtours and value - prices.bound <= _ALLOWANCE * gap:
                 values.append(value)
-                if not whole and _stalled(values, gap, rival.node_rounds, root):
-                    if not root and loss == math.inf:
-                        rival.bound = dual - rival.price(1e99, False)[0]
-                        bound = max(bound, rival.bound)
-                    if not root or loss <= P["allowance"] * gap:
-                        return bound
-                    settling = True
+                stalled = not whole and effort.stalled(values, gap)
+            violation = 0.0 if whole and not subtours else effort.violation * gap
+            if stalled or not rival.separate(max(violation, 1e-8)) + subtours + arcs:
+                if effort.at_root and loss > _ALLOWANCE * gap:
+                    stalled = True  # one last round of pricing, since all fixing rests on it
                     continue
-            share = 0.0 if whole and not subtours else P["viol"] if root else P["nviol"]
-            if not rival.separate(max(share * gap, 1e-8)) + subtours + arcs:
-                return bound
+                if loss == math.inf:
+                    loss = rival.price(math.inf)[0]
+                last = prices.bound - loss
+                return Bound(max(proved, last), last, prices.reduced_cost)
             rival.purge()
-        return math.inf
+        return Bound(math.inf)
 
     def round(self, rival: Rival, *, polish: bool) -> None:
-        """Offer the tree nearest to the LP's solution; improve it if it is good, or if asked."""
-        program, record = rival.program, self.record
+        """Offer the tree nearest to the LP's solution. Improve it if it is the best, or if asked."""
+        program, record, rules = rival.program, self.record, self.record.rules
         tree = program.rounded()
-        key = hash((np.sort(tree).tobytes(), polish))
-        if not len(tree) or key in self.tried:
+        key = hash((*np.sort(tree).tolist(), polish))
+        if not len(tree) or key in self._rounded:
             return
-        if len(self.tried) > 100_000:
-            self.tried.clear()
-        self.tried.add(key)
-        if (record.offer(tree) or polish) and not len(record.rules.rows.lower):
-            near = record.graph.mask(program.used if record.tree is None else np.append(program.used, record.tree))
-            near &= record.rules.allowed
-            record.offer(improve_tree(record.graph, tree, near, record.rules.required, record.run))
+        if len(self._rounded) > _MOST_REMEMBERED:
+            self._rounded.clear()
+        self._rounded.add(key)
+        if (record.offer(tree) or polish) and record.tree is not None and not len(rules.rows.lower):
+            near = record.graph.mask(np.append(program.used, record.tree))
+            record.offer(improve_tree(record.graph, tree, near, rules.required, record.run))
 
-    def fixed_by_reduced_cost(self, rival: Rival) -> np.ndarray:
-        """The program's state, less every choice whose cost alone would reach the cutoff."""
-        program = rival.program
-        state, cost = program.state.copy(), program.reduced_cost
-        dear = (state == FREE) & (rival.bound + cost >= self.cutoff)
+    def fixed_by_reduced_cost(self, state: State, bound: Bound) -> State:
+        """A copy of `state` without the arcs whose cost alone would reach the cutoff."""
+        state = state.copy()
+        dear = (state == FREE) & (bound.last + bound.reduced_cost >= self.cutoff)
         if dear.any():
-            self.discard(rival.bound + cost[dear].min())
+            self.discard(bound.last + bound.reduced_cost[dear].min())
             state[dear] = OFF
         return state
-
-
-def _stalled(values: list[float], gap: float, rounds: int, root: bool) -> bool:
-    if root:
-        window = P["root_window"]
-        return len(values) > window and values[-1] - values[-1 - window] < P["root_stall"] * gap
-    share = P["node_stall"] if len(values) <= rounds else P["slow"]
-    return len(values) > 1 and values[-1] - values[-2] < share * gap

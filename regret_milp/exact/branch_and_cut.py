@@ -7,24 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiling import Floats, Ints, Mask, MaskTable
-from ..heuristics.local_search import improve_tree
 from ..record import Record
 from ..reductions.scaling import SCALED_REGRET, scaled
-from ..trees.graph import CostGraph, both_ways, cost_graph
-from ..trees.worst_case import cheapest_tree
+from ..trees.graph import CostGraph, cost_graph
 from .bounding import Bounder
 from .highs import Stopped
 from .parts import solve_by_parts
-from .relaxations.greedy_cuts import GreedyCuts
-from .relaxations.order_cuts import OrderCuts
-from .relaxations.program import OFF, TreeProgram
-from .relaxations.rival import CuttingPlanes, NoRival, Rival
-from .relaxations.sets.node_rows import node_rows
-from .relaxations.sets.rival import BlockRival
-from .relaxations.sets.stars import StarRival
+from .relaxations.choices import OFF
+from .relaxations.rival import NoRival
+from .root import best_relaxation, cutting_planes, first_program, settle_root
 from .search import Search
-
-P = dict(arcs=4, setarcs=8, trace=0, sets=1, cut_nodes=30, switch=0.04, stars=1)
 
 
 class _StartAgain(Exception):
@@ -54,16 +46,12 @@ def root_cuts(record: Record) -> RootCuts:
 
     Raises `highs.Stopped` at the time limit or Ctrl-C.
     """
-    bounder = Bounder(record, 0.0)
-    rival = _cutting_planes(record)
-    _root(bounder, rival, record.bound)
+    assert record.tree is not None
+    rival = cutting_planes(record)
+    settle_root(Bounder(record, 0.0), rival, record.bound)
     program = rival.program
-    allowed = record.graph.mask(program.open_edges) | record.graph.mask(record.tree)
-    return RootCuts(list(rival.planes()), program.subtours, allowed)
-
-
-def _cutting_planes(record: Record) -> CuttingPlanes:
-    return (OrderCuts if record.graph.directed else GreedyCuts)(_program(record), record.tree)
+    allowed = np.append(program.choices.edges(program.state != OFF), record.tree)
+    return RootCuts(list(rival.planes()), program.subtours, record.graph.mask(allowed))
 
 
 def _find_any_tree(record: Record) -> None:
@@ -80,7 +68,7 @@ def _find_any_tree(record: Record) -> None:
 
     trial.on_tree = found
     if graph.nodes > 1:
-        Search(Bounder(trial, 0.0), NoRival(_program(trial)), 0.0).finish()
+        Search(Bounder(trial, 0.0), NoRival(first_program(trial)), 0.0).finish()
     record.prove(math.inf)
 
 
@@ -96,54 +84,10 @@ def _solve(unscaled: Record) -> None:
 
     record.on_tree = found
     bounder = Bounder(record, step)
-    program = _program(record)
-    if not record.graph.directed and P["stars"] and step and (record.graph.upper - record.graph.lower).max() < 2.5 * step:
-        rival = StarRival(program, cheapest_tree(program.graph, program.graph.upper))
-    else:
-        rival = (OrderCuts if record.graph.directed else GreedyCuts)(program, record.tree)
-    bound = _root(bounder, rival, record.bound)
-    if bound < bounder.cutoff and P["sets"] and record.graph.directed and 1 - bound / record.regret > P["switch"]:
-        rival = _set_lp(record, rival)
-        bound = _root(bounder, rival, bound)
-    if bound >= bounder.cutoff:
-        bounder.prove(bound)
-        return
-    Search(bounder, rival, bound).finish()
-
-
-def _program(record: Record) -> TreeProgram:
-    ways = both_ways(record.graph)
-    edges = ways.origin[np.arange(ways.arcs) - ways.first[ways.head] < P["arcs"]]
-    edges = np.unique(edges) if record.tree is None else np.union1d(edges, record.tree)
-    return TreeProgram(record, record.rules.allowed, record.rules.required, edges)
-
-
-def _set_lp(record: Record, cuts: OrderCuts) -> BlockRival:
-    old, graph = cuts.program, record.graph
-    allowed = graph.mask(old.choices.origin[old.state != OFF])
-    program = TreeProgram(record, allowed, record.rules.required, np.union1d(old.arc_of[old.arc_of >= 0], np.flatnonzero(np.arange(graph.arcs) - graph.first[graph.head] < P['setarcs'])))
-    program.add_subtours(old.subtours)
-    scenario = graph.lower + old.x * (graph.upper - graph.lower)
-    rival = BlockRival(program, cheapest_tree(graph, scenario))
-    parents = cuts.parents[old.row_idle[old.cut_rows[1:]] < 2]
-    best, backup = np.divmod(np.unique(parents[:, 0] * graph.arcs + parents[:, 1]), graph.arcs)
-    rival.add_rows(node_rows(graph, best, backup))
-    rival.add_sets(rival.dual_sets(scenario))
-    return rival
-
-
-def _root(bounder: Bounder, rival: Rival, bound: float) -> float:
-    while True:
-        bound = bounder.tighten(rival, bound, root=True)
-        if bound < bounder.cutoff:
-            bounder.round(rival, polish=True)
-        if P["trace"] and rival.graph.nodes > 20: print(f"root {type(rival).__name__} t={bounder.record.run.seconds:.2f} gap={100-100*bound/bounder.record.regret:.3f}% v={rival.program.lp.value:.4f} b={bound:.4f} ub={bounder.record.regret:.4f} n={rival.graph.nodes} live={rival.program.choices.arcs}")
-        if bound >= bounder.cutoff:
-            return bound
-        rival.program.set_state(bounder.fixed_by_reduced_cost(rival))
-        rival.program.forget_arcs_that_are_off()
-        if not rival.strengthen():
-            return bound
+    rival, bound = best_relaxation(bounder)
+    bound = settle_root(bounder, rival, bound)
+    if bound < bounder.cutoff:
+        Search(bounder, rival, bound).finish()
 
 
 def _common_step(graph: CostGraph, regret: float) -> float:

@@ -1,7 +1,6 @@
 """The one place that calls HiGHS: checked calls, arrays in and out, and solves that can stop."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import highspy
@@ -12,9 +11,9 @@ from ..record import Run
 
 _Status = highspy.HighsModelStatus
 _DUAL_SIMPLEX, _PRIMAL_SIMPLEX = 1, 4
-P = dict(weights=1, primal=4, perturb=0.0)
-_NO_LIMIT = 2**31 - 1
-_SLICE_SECONDS = 0.25  # Ctrl-C is seen only between calls to HiGHS
+_STATE_KNOWN = (_Status.kOptimal, _Status.kInfeasible)
+_PERTURBATION = "dual_simplex_cost_perturbation_multiplier"
+_PIVOTS_AT_A_TIME = 2000  # Ctrl-C is seen only between calls; a count keeps runs repeatable
 
 
 class Stopped(Exception):
@@ -27,6 +26,9 @@ class Entries(NamedTuple):
     line: Ints
     across: Ints
     value: Floats
+
+    def where(self, keep: Mask) -> "Entries":
+        return Entries(self.line[keep], self.across[keep], self.value[keep])
 
 
 def checked(status: highspy.HighsStatus) -> None:
@@ -50,8 +52,7 @@ class LinearProgram:
         self.highs = new_highs(
             presolve="off",
             solver="simplex",
-            simplex_dual_edge_weight_strategy=P['weights'],  # Devex needs no weights recomputed after an edit
-            dual_simplex_cost_perturbation_multiplier=P['perturb'],
+            simplex_dual_edge_weight_strategy=1,  # Devex needs no weights recomputed after an edit
             simplex_scale_strategy=0,
             dual_feasibility_tolerance=1e-8,
         )
@@ -66,14 +67,14 @@ class LinearProgram:
     def add_columns(self, cost: Floats, lower: Floats, upper: Floats, entries: Entries) -> None:
         checked(self.highs.addCols(len(cost), cost, lower, upper, *compressed(len(cost), entries)))
 
-    def delete_rows(self, rows: Ints) -> None:
+    def delete(self, rows: Ints, columns: Ints) -> None:
         checked(self.highs.deleteRows(len(rows), rows.astype(np.int32)))
-
-    def delete_columns(self, columns: Ints) -> None:
         checked(self.highs.deleteCols(len(columns), columns.astype(np.int32)))
 
-    def set_bounds(self, columns: Ints, lower: Floats, upper: Floats) -> None:
-        checked(self.highs.changeColsBounds(len(columns), columns.astype(np.int32), lower, upper))
+    def set_ceilings(self, columns: Ints, upper: Floats) -> None:
+        """For columns whose lower bound is 0."""
+        columns = columns.astype(np.int32)
+        checked(self.highs.changeColsBounds(len(columns), columns, 0 * upper, upper))
         self.primal_feasible = False
 
     def set_row_floors(self, rows: Ints, lower: Floats) -> None:
@@ -99,50 +100,54 @@ class LinearProgram:
         """Whether the program is feasible."""
         if not self.highs.getNumCol():
             return False  # every program here has a row that must sum to 1
-        status = self._simplex(P['primal'] if self.primal_feasible else _DUAL_SIMPLEX)
-        if status not in (_Status.kOptimal, _Status.kInfeasible):
+        status = self._finish(_PRIMAL_SIMPLEX if self.primal_feasible else _DUAL_SIMPLEX)
+        if status not in _STATE_KNOWN:  # start afresh, and from now on let HiGHS scale
             self.highs.clearSolver()
-            status = self._simplex(_DUAL_SIMPLEX)
-        if status not in (_Status.kOptimal, _Status.kInfeasible):
+            self.highs.setOptionValue("simplex_scale_strategy", 2)
+            status = self._finish(_DUAL_SIMPLEX)
+        if status not in _STATE_KNOWN:
             raise RuntimeError(f"HiGHS failed on a linear program: {status.name}")
         self.primal_feasible = status == _Status.kOptimal
         if self.primal_feasible:
             solution = self.highs.getSolution()
             self.value = self.highs.getObjectiveValue()
-            self.pivots = self.highs.getInfo().simplex_iteration_count
             self.columns = np.array(solution.col_value)
             self.row_duals = np.array(solution.row_dual)
             self.column_duals = np.array(solution.col_dual)
         return self.primal_feasible
 
-    @contextmanager
-    def trials(self, pivots: int) -> Iterator[Callable[[], float]]:
-        """Gives a function that estimates the value in a few pivots, and then undoes them."""
+    def estimator(self, pivots: int) -> Callable[[], float]:
+        """A function that estimates the value in a few pivots from the present basis."""
         highs, basis = self.highs, self.highs.getBasis()
 
         def estimate() -> float:
-            infeasible = self._simplex(_DUAL_SIMPLEX) == _Status.kInfeasible
+            infeasible = self._simplex(_DUAL_SIMPLEX, pivots, perturb=False) == _Status.kInfeasible
             value = np.inf if infeasible else highs.getObjectiveValue()
             highs.setBasis(basis)
             return value
 
-        highs.setOptionValue("simplex_iteration_limit", pivots)
-        yield estimate
-        highs.setOptionValue("simplex_iteration_limit", _NO_LIMIT)
+        return estimate
 
-    def _simplex(self, strategy: int) -> highspy.HighsModelStatus:
+    def _finish(self, strategy: int) -> highspy.HighsModelStatus:
+        # Perturbed costs slow a short solve down, but a long one may be stalling for want of them.
+        status = self._simplex(strategy, _PIVOTS_AT_A_TIME, perturb=False)
+        while status == _Status.kIterationLimit:
+            status = self._simplex(strategy, _PIVOTS_AT_A_TIME, perturb=True)
+        return status
+
+    def _simplex(self, strategy: int, pivots: int, *, perturb: bool) -> highspy.HighsModelStatus:
         highs = self.highs
         highs.setOptionValue("simplex_strategy", strategy)
-        allowance = _SLICE_SECONDS
-        while not self.run.must_stop():
-            # An LP's limit counts the time of all earlier solves too.
-            seconds = min(allowance, self.run.seconds_left)
-            highs.setOptionValue("time_limit", highs.getRunTime() + seconds)
-            highs.run()
-            if highs.getModelStatus() != _Status.kTimeLimit:
-                return highs.getModelStatus()
-            allowance = min(2 * allowance, 1.0)
-        raise Stopped
+        highs.setOptionValue("simplex_iteration_limit", pivots)
+        highs.setOptionValue(_PERTURBATION, float(perturb))
+        # An LP's limit counts the time of all earlier solves too.
+        highs.setOptionValue("time_limit", highs.getRunTime() + self.run.seconds_left)
+        if self.run.must_stop():
+            raise Stopped
+        highs.run()
+        if highs.getModelStatus() == _Status.kTimeLimit:
+            raise Stopped
+        return highs.getModelStatus()
 
 
 def compressed(lines: int, entries: Entries) -> tuple[int, np.ndarray, np.ndarray, Floats]:

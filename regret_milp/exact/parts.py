@@ -28,7 +28,9 @@ def solve_by_parts(record: Record, solve: Callable[[Record], None]) -> None:
         started, regret = run.seconds, sum(part.regret for part in parts)
         if regret < reported:
             arcs = [part.graph.origin[part.tree] for part in parts]
-            record.offer(core.origin[join(np.concatenate([core.origin[:0], *arcs]))])
+            # The last tree wins, so that the result does not depend on when reports fell.
+            tree = core.origin[join(np.concatenate([core.origin[:0], *arcs]))]
+            record.offer(tree, wins_ties=True)
             reported = regret
         record.prove(sum(part.bound for part in parts))
         due = run.seconds + max(_REPORT_SECONDS, 20 * (run.seconds - started))

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..compiling import Floats, Mask, kernel
+from ..compiling import Floats, Mask
 from ..record import Record
-from ..trees.edmonds import Contraction, contract
+from ..trees.edmonds import Contraction, contract, set_members
 from ..trees.graph import ROOT, CostGraph, cost_graph
 from ..trees.worst_case import cheapest_tree
 from .presolve import least_costs
@@ -46,10 +46,17 @@ def scaled(record: Record) -> Record:
     lower, keep = compress(graph, width, regret)
     factor = SCALED_REGRET / regret
     number = np.arange(graph.nodes)
-    if not graph.directed:  # any node can be the root, and a hub is least often cut off
-        hub = np.bincount(np.append(graph.tail, graph.head)).argmax()
+    if not graph.directed:  # any node can be the root; a hub of cheap edges is least often cut off
+        cheap = lower + width <= np.sort(lower + width)[graph.nodes - 2]
+        hub = np.bincount(np.append(graph.tail[cheap], graph.head[cheap])).argmax()
         number[[ROOT, hub]] = number[[hub, ROOT]]
-    columns = (number[graph.tail], number[graph.head], lower * factor, (lower + width) * factor, arcs)
+    columns = (
+        number[graph.tail],
+        number[graph.head],
+        lower * factor,
+        (lower + width) * factor,
+        arcs,
+    )
     small = cost_graph(graph.nodes, *(column[keep] for column in columns), **options)
 
     rules = replace(record.rules, allowed=allowed, required=required).renumbered(small.origin)
@@ -90,9 +97,9 @@ def _compress_directed(graph: CostGraph, width: Floats, regret: float) -> tuple[
     top = -1
     if graph.free_root:
         top = int(np.flatnonzero(graph.tail[nested.entering[1 : nested.sets]] == ROOT)[0]) + 1
-        keep = (graph.tail != ROOT) | _members(nested, graph.nodes, top)[graph.head]
-    for outer in huge[huge != top]:
-        inside = _members(nested, graph.nodes, outer)
+        keep = (graph.tail != ROOT) | set_members(nested, np.array([top]))[0, graph.head]
+    huge = huge[huge != top]
+    for outer, inside in zip(huge, set_members(nested, huge) if len(huge) else [], strict=True):
         lower[inside[graph.head] & ~inside[graph.tail]] -= nested.dual[outer] - cap
     if top >= graph.nodes:
         lower[graph.tail == ROOT] -= nested.dual[top] - cap
@@ -105,14 +112,8 @@ def _compress_directed(graph: CostGraph, width: Floats, regret: float) -> tuple[
     return lower, keep & (lower <= _sums_outwards(nested, capped)[graph.head] + cap)
 
 
-@kernel
 def _sums_outwards(nested: Contraction, values: Floats) -> Floats:
-    total = np.zeros(len(values))
-    for inner in range(nested.sets - 1, -1, -1):
-        outer = nested.around[inner]
-        total[inner] = values[inner] + (total[outer] if outer >= 0 else 0.0)
-    return total
-
-
-def _members(nested: Contraction, nodes: int, outer: int) -> Mask:
-    return _sums_outwards(nested, 1.0 * (np.arange(2 * nodes) == outer))[:nodes] > 0
+    total, around = [*values.tolist(), 0.0], nested.around.tolist()
+    for inner in range(nested.sets - 1, 0, -1):
+        total[inner] += total[around[inner]]
+    return np.array(total)

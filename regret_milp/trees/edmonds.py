@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import Floats, Ints, kernel, leaf, subkernel
+from ..compiling import Floats, Ints, MaskTable, kernel, leaf, subkernel
 from .graph import ROOT, CostGraph
 from .structures import find, singletons
 
@@ -161,3 +161,18 @@ def edmonds(graph: CostGraph, cost: Floats) -> Ints:
                 nested.entering[inner] = -1
                 inner = nested.around[inner]
     return tree
+
+
+def set_members(nested: Contraction, sets: Ints) -> MaskTable:
+    """One row over the nodes for each of these sets."""
+    inside = np.zeros((len(nested.around) + 1, len(sets)), np.bool_)
+    inside[sets, np.arange(len(sets))] = True
+    for inner in range(nested.sets - 1, 0, -1):
+        inside[inner] |= inside[nested.around[inner]]
+    return inside[: len(nested.around) // 2].T.copy()
+
+
+def paid_sets(nested: Contraction) -> MaskTable:
+    """The sets of two or more nodes whose dual is positive."""
+    nodes = len(nested.around) // 2
+    return set_members(nested, nodes + np.flatnonzero(nested.dual[nodes : nested.sets] > 1e-9))

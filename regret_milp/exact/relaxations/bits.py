@@ -28,6 +28,13 @@ def weigh(bits: int, word: int, weights: Floats) -> float:
     return total
 
 
-def distinct(sets: MaskTable) -> MaskTable:
-    first = {row.tobytes(): index for index, row in enumerate(sets)}
-    return sets[list(first.values())]
+def distinct(sets: MaskTable, besides: MaskTable | None = None) -> MaskTable:
+    """Without repeats, and without the sets in `besides`."""
+    index_of = dict(zip(_keys(sets), range(len(sets)), strict=True))
+    known = set() if besides is None else set(_keys(besides))
+    return sets[[index for key, index in index_of.items() if key not in known]]
+
+
+def _keys(sets: MaskTable) -> list[bytes]:
+    packed = np.packbits(sets, axis=1)
+    return packed.view(f"V{packed.shape[1]}").ravel().tolist()

@@ -8,19 +8,21 @@ that interact in it, so each of those has a term of its own.
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
-from ...compiling import Floats, Ints, kernel
+from ...compiling import Floats, Ints, Mask, kernel
 from ...reductions.decomposition import exchange_labels
 from ...trees.graph import CostGraph
 from ...trees.kruskal import rooted
 from ...trees.worst_case import cheapest_tree
 from ..highs import Entries
-from .program import TreeProgram, ones_at
+from .ledger import ones_at
+from .program import TreeProgram
 from .rival import CuttingPlanes
 
-P = dict(bands=16, mix=0.5)
+_MOST_BANDS = 16
 
 
 class GreedyCuts(CuttingPlanes):
@@ -42,7 +44,7 @@ class GreedyCuts(CuttingPlanes):
 
     def separate(self, violation: float) -> int:
         x, terms = self.program.usage, self.program.rival_values[:-1]
-        self.centre += P["mix"] * (x - self.centre)
+        self.centre = (self.centre + x) / 2
         # The centre breaks the many ties in x, and so steadies the cuts.
         rise = self._rises(x + 1e-7 * self.centre)
         excess = terms - np.bincount(self.term, rise * x[self.edge], len(terms))
@@ -60,12 +62,14 @@ class GreedyCuts(CuttingPlanes):
         graph = self.graph
         ends = np.unique(np.append(graph.lower[tree], graph.upper[self.all_raised]))
         ends = np.append(ends, ends[-1] + 1)
-        bands = min(P["bands"], 1 + graph.nodes // 8)
+        bands = min(_MOST_BANDS, 1 + graph.nodes // 8)
         levels = np.unique(ends[np.linspace(0, len(ends) - 1, bands + 1).astype(int)])
         in_tree, pieces = graph.mask(tree), []
-        for band, (low, high) in enumerate(zip(levels[:-1], levels[1:], strict=True)):
+        for band, (low, high) in enumerate(pairwise(levels)):
             bottom, top = np.maximum(graph.lower, low), np.minimum(graph.upper, high)
-            label = exchange_labels(graph._replace(lower=np.where(bottom < high, bottom, np.inf)), tree, in_tree)
+            label = exchange_labels(
+                graph._replace(lower=np.where(bottom < high, bottom, np.inf)), tree, in_tree
+            )
             # An edge with no link has a constant rise, so all of those can share one term.
             label = np.where(np.bincount(label)[label] == 1, -1 - band, label + band * graph.arcs)
             edges = (bottom < top).nonzero()[0]
@@ -77,12 +81,12 @@ class GreedyCuts(CuttingPlanes):
         level = _replacement_levels(self.graph, self.all_raised, np.argsort(x, kind="stable"))
         return np.clip(level[self.edge], self.bottom, self.top) - self.bottom
 
-    def _add(self, rise: Floats, terms: np.ndarray) -> None:
+    def _add(self, rise: Floats, terms: Mask) -> None:
         self.recent.append(rise)
         pieces = (terms[self.term] & (rise > 0)).nonzero()[0]
         line = (np.cumsum(terms) - 1)[self.term[pieces]]
         own = terms.nonzero()[0]
-        arcs = self.program.on_arcs(Entries(line, self.edge[pieces], -rise[pieces]))
+        arcs = self.program.ways.on_arcs(Entries(line, self.edge[pieces], -rise[pieces]))
         self.program.add_cuts(np.zeros(len(own)), arcs, ones_at(np.arange(len(own)), own))
 
 

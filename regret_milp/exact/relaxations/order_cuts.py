@@ -9,17 +9,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...compiling import Floats, FloatTable, Ints, IntTable, kernel, leaf, subkernel
+from ...compiling import Floats, FloatTable, Ints, IntTable, Mask, kernel, leaf, subkernel
 from ...trees.graph import ROOT, CostGraph
 from ...trees.kruskal import rooted
 from ...trees.structures import heap_pop, heap_push
 from ...trees.worst_case import cheapest_tree
 from ..highs import Entries
-from .program import TreeProgram, joined, ones_at
+from .ledger import joined, ones_at
+from .program import TreeProgram
 from .rival import CuttingPlanes
 
 _BACKUPS = 6  # arcs tried as a node's second choice
-P = dict(tries=6, mix=0.5, noise=0.5, keep=3)
+_TRIES = 6  # orders built at one point
+_CUTS_A_ROUND = 3
 
 
 class OrderCuts(CuttingPlanes):
@@ -30,34 +32,35 @@ class OrderCuts(CuttingPlanes):
 
     def __init__(self, program: TreeProgram, tree: Ints) -> None:
         super().__init__(program)
-        graph = self.graph
+        graph = self.graph = program.graph
         self.random = np.random.default_rng(0)
         self.scenario = graph.lower.copy()
         self.centre = np.zeros(graph.arcs)
         self.centre[tree] = 1.0
-        self.centre_support = tree
+        self.centre_support = np.sort(tree)
         self.ideal = graph.first[1:-1]
-        second = np.minimum(self.ideal + 1, graph.arcs - 1)
-        backup = np.where(graph.head[second] == graph.head[self.ideal], graph.lower[second], np.inf)
-        self.ideal_rise = np.minimum(graph.upper[self.ideal], backup) - graph.lower[self.ideal]
-        most = graph.upper[tree].sum() + 1
+        second = np.minimum(self.ideal + 1, graph.first[2:] - 1)
+        self.ideal_rise = rise_with_backup(graph, self.ideal, second)
+        most = graph.upper[tree].sum() + np.abs(self.ideal_rise).sum() + 1  # bounds both terms
         self.add_terms(np.array([-most, -most]), np.array([most, most]))
+        first = np.zeros(1, np.int64)
         ideal = Entries(0 * self.ideal, self.ideal, -self.ideal_rise)
-        program.add_cuts(np.zeros(1), ideal, ones_at(ideal.line[:1], ideal.line[:1]), equal=True, keep=True)
+        program.add_cuts(np.zeros(1), ideal, ones_at(first, first), equal=True, keep=True)
         self.parents = np.zeros((0, 2, graph.nodes - 1), np.int64)
-        self._add(*self._cuts_near(self.centre, tree, 2)[:2])
+        self._add(*self._cuts_near(self.centre, self.centre_support, 2)[:2])
 
     def separate(self, violation: float) -> int:
         program, graph = self.program, self.graph
         support = np.union1d(self.centre_support, program.support)
-        self.centre[support] += P["mix"] * (program.x[support] - self.centre[support])
+        # Cuts at a point that trails the solution swing less, and so converge sooner.
+        self.centre[support] = (self.centre[support] + program.x[support]) / 2
         self.centre[support[self.centre[support] < 1e-3]] = 0.0
         self.centre_support = support[self.centre[support] > 0]
         for point, arcs in ((self.centre, self.centre_support), (program.x, program.support)):
-            parents, rise, merit = self._cuts_near(point, arcs, P["tries"])
+            parents, rise, merit = self._cuts_near(point, arcs, _TRIES)
             value = (graph.lower[parents[:, 0]] + rise * program.x[parents[:, 0]]).sum(axis=1)
             best = np.unique(merit, return_index=True)[1]
-            best = best[value[best] < program.rival_values.sum() - violation][: P["keep"]]
+            best = best[value[best] < program.rival_values.sum() - violation][:_CUTS_A_ROUND]
             if len(best):
                 self._add(parents[best], rise[best])
                 break
@@ -69,18 +72,26 @@ class OrderCuts(CuttingPlanes):
             rise = rise_with_backup(graph, best, backup)
             yield graph.lower[best].sum(), np.bincount(best, rise, graph.arcs)
 
-    def purge(self) -> None:
-        if staying := super().purge():
-            self.parents = self.parents[staying[0][1:]]
+    def keep_only(self, cuts: Mask, columns: Mask) -> None:
+        self.parents = self.parents[cuts[1:]]
 
-    def _cuts_near(self, x: Floats, support: Ints, tries: int) -> tuple[np.ndarray, FloatTable, Floats]:
+    def _cuts_near(
+        self, x: Floats, support: Ints, tries: int
+    ) -> tuple[np.ndarray, FloatTable, Floats]:
         """For each try: the arcs p and q into each node, p's coefficient, and the value at `x`."""
         size = self.graph.nodes - 1
         parents, rise = np.empty((tries, 2, size), np.int64), np.empty((tries, size))
         value = np.empty(tries)
         for attempt, draws in enumerate(self.random.random((tries, 2, size + 1))):
             value[attempt] = _order_cut(
-                self.graph, x, np.sort(support), self.scenario, attempt > 0, draws, parents[attempt], rise[attempt]
+                self.graph,
+                x,
+                support,
+                self.scenario,
+                attempt > 0,
+                draws,
+                parents[attempt],
+                rise[attempt],
             )
         return parents, rise, value
 
@@ -94,7 +105,9 @@ class OrderCuts(CuttingPlanes):
             Entries(line[other], best[line, node][other], -rise[line, node][other]),
         )
         lines = np.arange(len(best))
-        self.program.add_cuts(self.graph.lower[best].sum(axis=1), arcs, ones_at(lines, 0 * lines + 1))
+        self.program.add_cuts(
+            self.graph.lower[best].sum(axis=1), arcs, ones_at(lines, 0 * lines + 1)
+        )
         self.parents = np.concatenate([self.parents, parents])
 
 
@@ -114,7 +127,9 @@ def pair_cost(graph: CostGraph, x: Floats, one: int, other: int) -> float:
 
 
 @leaf
-def _put_before(tail: int, head: int, needs: IntTable, order: Ints, place: Ints, late: Ints) -> bool:
+def _put_before(
+    tail: int, head: int, needs: IntTable, order: Ints, place: Ints, late: Ints
+) -> bool:
     """Delay `head`, and all that needs it, until after `tail`. Fails if `tail` itself needs it."""
     start, stop, count = place[head], place[tail], 0
     if stop < start:
@@ -154,7 +169,9 @@ def _order_around(graph: CostGraph, x: Floats, tree: Ints, noise: Floats) -> Int
 
     for arc in tree:
         node, alone = graph.head[arc], pair_cost(graph, x, arc, arc)
-        for other in range(graph.first[node], min(graph.first[node + 1], graph.first[node] + _BACKUPS)):
+        for other in range(
+            graph.first[node], min(graph.first[node + 1], graph.first[node] + _BACKUPS)
+        ):
             gain = alone - pair_cost(graph, x, arc, other)
             if gain > 1e-9:
                 size = heap_push(keys, items, size, -gain * noise[node], other)
@@ -199,12 +216,16 @@ def _order_cut(
         for arc in range(graph.first[node], graph.first[node + 1]):
             if best >= 0 and graph.lower[arc] >= graph.upper[best]:
                 break
-            if place[graph.tail[arc]] < place[node] and (best < 0 or graph.lower[arc] >= graph.lower[best]):
+            if place[graph.tail[arc]] < place[node] and (
+                best < 0 or graph.lower[arc] >= graph.lower[best]
+            ):
                 if best >= 0:
                     backup = arc
                     break
                 best = arc
         parents[0, node - 1], parents[1, node - 1] = best, best if backup < 0 else backup
-        rise[node - 1] = (graph.upper[best] if backup < 0 else graph.lower[backup]) - graph.lower[best]
+        rise[node - 1] = (graph.upper[best] if backup < 0 else graph.lower[backup]) - graph.lower[
+            best
+        ]
         value += graph.lower[best] + rise[node - 1] * x[best]
     return value

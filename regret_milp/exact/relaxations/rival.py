@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...compiling import Floats, Mask
-from .program import NO_ENTRIES, TreeProgram
+from .program import TreeProgram
 
 
 class Rival(ABC):
@@ -15,31 +15,33 @@ class Rival(ABC):
     At a spanning tree x, `separate` and `price` must between them make the bound exact.
     """
 
-    row_patience = 10  # solves for which an idle row or column is kept
+    row_patience = 10  # solves for which an idle row is kept
     column_patience = 30
-    node_rounds = 4
 
     def __init__(self, program: TreeProgram) -> None:
-        self.program, self.graph = program, program.graph
-        self.bound = -np.inf  # the one that the program's reduced costs belong to
+        self.program = program
 
     @abstractmethod
     def separate(self, violation: float) -> int:
-        """Add cuts that the last solution violates, ignoring those worth less than `violation`."""
+        """Add cuts that the last solution violates, but none worth much less than `violation`."""
 
     @abstractmethod
-    def price(self, allowance: float, insist: bool) -> tuple[float, int]:
+    def price(self, allowance: float, *, insist: bool = False) -> tuple[float, int]:
         """How far the bound could fall through the rival's columns, and how many were added.
 
-        A fall below `allowance` needs no new columns. With `insist`, spare no effort to show one.
+        A fall within `allowance` needs no new columns. With `insist`, try hard to show that it is.
         """
 
     def strengthen(self) -> bool:
         """Turn to dearer cuts, if there are any."""
         return False
 
-    def purge(self) -> tuple[Mask, Mask] | None:
-        return self.program.purge(self.row_patience, self.column_patience)
+    def purge(self) -> None:
+        if staying := self.program.purge(self.row_patience, self.column_patience):
+            self.keep_only(*staying)
+
+    def keep_only(self, cuts: Mask, columns: Mask) -> None:  # noqa: B027
+        """The program has dropped the others."""
 
 
 class NoRival(Rival):
@@ -48,7 +50,7 @@ class NoRival(Rival):
     def separate(self, violation: float) -> int:
         return 0
 
-    def price(self, allowance: float, insist: bool) -> tuple[float, int]:
+    def price(self, allowance: float, *, insist: bool = False) -> tuple[float, int]:
         return 0.0, 0
 
 
@@ -57,12 +59,13 @@ class CuttingPlanes(Rival):
 
     @abstractmethod
     def planes(self) -> Iterator[tuple[float, Floats]]:
-        """The recent cuts, whole: the rival's cost is at most `constant + slopes·x` in each."""
+        """Recent cuts, whole: in each, the rival's cost is at most `constant + slopes·x`."""
 
     def add_terms(self, lower: Floats, upper: Floats) -> None:
         self.ranges = lower, upper
-        self.program.add_rival_columns(-np.ones(len(lower)), lower, upper, NO_ENTRIES, keep=True)
+        self.program.add_rival_columns(lower, upper, keep=True)
 
-    def price(self, allowance: float, insist: bool) -> tuple[float, int]:
-        cost = self.program.lp.column_duals[self.program.rival_columns]
+    def price(self, allowance: float, *, insist: bool = False) -> tuple[float, int]:
+        ledger = self.program.ledger
+        cost = ledger.lp.column_duals[ledger.rival_columns]
         return -float(cost @ np.where(cost > 0, *self.ranges)), 0

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....compiling import Floats, IntTable, FloatTable, Ints, leaf, subkernel
+from ....compiling import Floats, FloatTable, Ints, IntTable, leaf, subkernel
 from ....trees.graph import ROOT
 from ..bits import lowest_bit
 from . import MEMBERS, WIDTH

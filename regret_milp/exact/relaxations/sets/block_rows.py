@@ -34,7 +34,7 @@ _MOST_CHOICES = 20_000
 _MOST_ATTACHMENTS = 32
 _MOST_OPTIONS = MEMBERS * SLOTS + 1
 _INWARD = 1e-3  # x is moved off its face, so that unused arcs get low slopes too
-P = dict(uses=1, fails=3)
+_MOST_FAILURES = 3  # for each node, in one round
 
 
 class _Table(NamedTuple):
@@ -53,7 +53,7 @@ class _Table(NamedTuple):
 def violated_block_rows(point: Point, blocks: IntTable, violation: float) -> Rows:
     """Rows for the first blocks that are violated, until their members are well served."""
     constant, slopes = np.full(len(blocks), np.nan), np.zeros((len(blocks), MEMBERS * SLOTS))
-    _best_rows(point, blocks, violation, P["uses"], P["fails"], constant, slopes)
+    _best_rows(point, blocks, violation, constant, slopes)
     found = ~np.isnan(constant)
     blocks, slopes = blocks[found], slopes[found]
     line, index = slopes.nonzero()
@@ -78,7 +78,9 @@ def _remember(local: Local, size: int, attachments: IntTable, count: int) -> int
 
 
 @leaf
-def _list_options(point: Point, blocks: IntTable, row: int, place: Ints, table: _Table, count: int) -> int:
+def _list_options(
+    point: Point, blocks: IntTable, row: int, place: Ints, table: _Table, count: int
+) -> int:
     options = 1
     for attachment in range(count):
         table.partial[0, attachment] = 0.0
@@ -137,7 +139,13 @@ def _list_choices(table: _Table, size: int, attachments: int) -> int:
 
 @subkernel
 def _best_row(
-    point: Point, blocks: IntTable, row: int, place: Ints, table: _Table, violation: float, slopes: FloatTable
+    point: Point,
+    blocks: IntTable,
+    row: int,
+    place: Ints,
+    table: _Table,
+    violation: float,
+    slopes: FloatTable,
 ) -> float:
     """The row's constant, or NaN if it is not violated. Drops the tails that it does not need."""
     size, local, mix = block_size(blocks, row), new_local(), new_scenarios()
@@ -163,7 +171,9 @@ def _best_row(
                 inward = _INWARD * (1 + 0.1 * (option * 0.618 % 1)) / (2 * options)
                 target[option] = point.x[node, slot] * (1 - _INWARD) + inward
                 steepest += point.upper[node, slot] - point.lower[node, slot]
-        constant, plane = lowest_plane(table.choices, table.values, count, size, target, steepest, basis)
+        constant, plane = lowest_plane(
+            table.choices, table.values, count, size, target, steepest, basis
+        )
         right, used = constant, known
         for index in range(MEMBERS * SLOTS):
             slopes[row, index] = 0.0
@@ -196,7 +206,7 @@ def _best_row(
 
 @kernel
 def _best_rows(
-    point: Point, blocks: IntTable, violation: float, most_uses: int, most_fails: int, constant: Floats, slopes: FloatTable
+    point: Point, blocks: IntTable, violation: float, constant: Floats, slopes: FloatTable
 ) -> None:
     table = _Table(
         np.full((_MOST_ATTACHMENTS, MEMBERS), 0),
@@ -211,11 +221,11 @@ def _best_rows(
     nodes = len(point.x)
     place, uses, fails = np.full(nodes, BARRED), np.full(nodes, 0), np.full(nodes, 0)
     for row in range(len(blocks)):
-        size, served, fewest_fails = block_size(blocks, row), 0, most_fails
+        size, served, fewest_fails = block_size(blocks, row), 0, _MOST_FAILURES
         for member in range(size):
             served += uses[blocks[row, member]]
             fewest_fails = min(fewest_fails, fails[blocks[row, member]])
-        if served >= most_uses * size or fewest_fails == most_fails:
+        if served >= size or fewest_fails == _MOST_FAILURES:
             continue
         mark(place, blocks, row, True)
         constant[row] = _best_row(point, blocks, row, place, table, violation, slopes)

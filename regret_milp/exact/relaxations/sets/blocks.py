@@ -24,16 +24,23 @@ from .attachment import (
 )
 from .point import SLOTS, Point, cover
 
-P = dict(beam=3, seeds=1)
+_BEAM = 3  # blocks of each size kept for each node
 _GROWTH = 6  # children that a block may have, on average
 _SEEN = 1 << 14
 
 
-def promising_blocks(point: Point, moved: Mask, known: IntTable, largest: int, violation: float) -> IntTable:
-    """Grown from fractional nodes and from `known` blocks; most violated for their size first."""
+def promising_blocks(
+    point: Point, moved: Mask, known: IntTable, largest: int, violation: float
+) -> IntTable:
+    """Grown around the fractional nodes at which x has `moved`, alone or in `known` blocks.
+
+    The most violated for their size come first.
+    """
     nodes = len(point.x)
     fractional = (np.abs(point.x - 0.5) < 0.5 - 1e-6).any(axis=1) & moved
-    node, rank = (fractional[:, None] & (np.arange(2) < 1 + (point.promising[:, 1:2] > 0))).nonzero()
+    node, rank = (
+        fractional[:, None] & (np.arange(2) < 1 + (point.promising[:, 1:2] > 0))
+    ).nonzero()
     blocks = np.zeros((len(node), WIDTH), np.int64)
     blocks[:, 0], blocks[:, MEMBERS] = node, point.promising[node, rank]
     known = known[fractional[known[:, :MEMBERS]].any(axis=1)]
@@ -48,7 +55,7 @@ def promising_blocks(point: Point, moved: Mask, known: IntTable, largest: int, v
         old = known[sizes == size]
         order = np.argsort(-np.append(excess[:count], np.zeros(len(old))), kind="stable")
         blocks = np.concatenate([grown[:count], old])[order]
-        blocks = blocks[_spread(blocks, keys, P["beam"])]
+        blocks = blocks[_spread(blocks, keys)]
         excess = _refine(point, blocks)
         found.append(blocks[excess > violation])
         merits.append(excess[excess > violation] / size)
@@ -56,7 +63,9 @@ def promising_blocks(point: Point, moved: Mask, known: IntTable, largest: int, v
 
 
 @leaf
-def _excess(point: Point, blocks: IntTable, row: int, place: Ints, local: Local, mix: Scenarios) -> float:
+def _excess(
+    point: Point, blocks: IntTable, row: int, place: Ints, local: Local, mix: Scenarios
+) -> float:
     gather(point, blocks, row, place, local)
     excess, size, scenario = cover(point.duals, blocks, row), block_size(blocks, row), 0
     while mix.weight[scenario] > 0 and excess > -np.inf:
@@ -123,7 +132,9 @@ def _key(blocks: IntTable, row: int, keys: IntTable, slots: int) -> int:
 
 
 @kernel
-def _grow(point: Point, blocks: IntTable, keys: IntTable, seen: Ints, grown: IntTable, excess: Floats) -> int:
+def _grow(
+    point: Point, blocks: IntTable, keys: IntTable, seen: Ints, grown: IntTable, excess: Floats
+) -> int:
     """Extend each block by each neighbour, and perhaps by one tail for it."""
     place, local, mix = np.full(len(point.x), BARRED), new_local(), new_scenarios()
     count = 0
@@ -154,16 +165,16 @@ def _grow(point: Point, blocks: IntTable, keys: IntTable, seen: Ints, grown: Int
 
 
 @kernel
-def _spread(blocks: IntTable, keys: IntTable, beam: int) -> Mask:
-    """Blocks, in order, while one of their members is in fewer than `beam`; two for each set of members."""
+def _spread(blocks: IntTable, keys: IntTable) -> Mask:
+    """Keep a block if a member's beam has room, but only two with the same members."""
     keep, uses = np.zeros(len(blocks), np.bool_), np.full(keys.shape[1], 0)
     copies, last = np.full(_SEEN, 0), np.full(_SEEN, -1)
     for row in range(len(blocks)):
-        size, least = block_size(blocks, row), beam
+        size, least = block_size(blocks, row), _BEAM
         for member in range(size):
             least = min(least, uses[blocks[row, member]])
         slot, key = _key(blocks, row, keys, MEMBERS) % _SEEN, _key(blocks, row, keys, WIDTH)
-        if least < beam and copies[slot] < 2 and last[slot] != key:
+        if least < _BEAM and copies[slot] < 2 and last[slot] != key:
             keep[row], last[slot] = True, key
             copies[slot] += 1
             for member in range(size):

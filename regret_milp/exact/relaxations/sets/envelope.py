@@ -22,7 +22,13 @@ def _above(choices: IntTable, values: Floats, plane: Floats, size: int, choice: 
 
 @subkernel
 def lowest_plane(
-    choices: IntTable, values: Floats, count: int, size: int, point: Floats, steepest: float, basis: Ints
+    choices: IntTable,
+    values: Floats,
+    count: int,
+    size: int,
+    point: Floats,
+    steepest: float,
+    basis: Ints,
 ) -> tuple[float, Floats]:
     """Minimise `constant + slopes·point`, over planes above the values of all `count` choices.
 
@@ -54,7 +60,9 @@ def lowest_plane(
         for row in range(options * (entering >= 0 or slack >= 0)):
             column[row] = inverse[row, max(slack, 0)]
             for member in range(size * (slack < 0)):
-                column[row] += inverse[row, choices[entering, member]] * (choices[entering, member] > 0)
+                column[row] += inverse[row, choices[entering, member]] * (
+                    choices[entering, member] > 0
+                )
             if column[row] > 1e-7 and point[row] < step * column[row]:
                 leaving, step = row, point[row] / column[row]
         if leaving < 0:

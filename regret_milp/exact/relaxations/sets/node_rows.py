@@ -50,4 +50,8 @@ def _most_violated(point: Point, violation: float, best: Ints, backup: Ints) -> 
                 block[0, MEMBERS + 1] = point.tail[node, other]
                 excess = cover(point.duals, block, 0) - lower - (raised - lower) * x
                 if excess > most:
-                    most, best[node], backup[node] = excess, point.arc[node, one], point.arc[node, other]
+                    most, best[node], backup[node] = (
+                        excess,
+                        point.arc[node, one],
+                        point.arc[node, other],
+                    )

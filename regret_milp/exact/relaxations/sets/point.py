@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....compiling import Floats, FloatTable, Ints, IntTable, Mask, MaskTable, kernel, leaf
+from ....compiling import Floats, FloatTable, IntTable, Mask, MaskTable, kernel, leaf
 from ....trees.graph import ROOT, CostGraph
 from ..bits import memberships, weigh
 from . import MEMBERS, WIDTH
 
 SLOTS = 10
-P = dict(promise=0.7)
+_PROMISE = 0.7  # an arc is nearly tight within this share of the widest arc that x uses
 
 
 class Duals(NamedTuple):
@@ -62,9 +62,11 @@ def point_of(graph: CostGraph, x: Floats, is_open: Mask, duals: Duals) -> Point:
     _tightest_arcs(graph, x, duals, arc, slack)
     rows = np.arange(graph.nodes)[:, None]
     used = (arc >= 0) & (x[arc] > 1e-9)
-    reach = P["promise"] * (used * (graph.upper[arc] - graph.lower[arc])).max(axis=1, keepdims=True)
+    reach = _PROMISE * (used * (graph.upper[arc] - graph.lower[arc])).max(axis=1, keepdims=True)
     tails = np.where(slack <= reach + 1e-9, graph.tail[arc], ROOT)
-    promising = tails[rows, np.argsort(np.where(tails == ROOT, np.inf, slack + 1e-3 * graph.lower[arc]), axis=1)]
+    promising = tails[
+        rows, np.argsort(np.where(tails == ROOT, np.inf, slack + 1e-3 * graph.lower[arc]), axis=1)
+    ]
     lower = np.where(arc >= 0, graph.lower[arc], np.inf)
     order = np.argsort(lower, axis=1, kind="stable")
     arc, lower = arc[rows, order], lower[rows, order]
@@ -73,7 +75,9 @@ def point_of(graph: CostGraph, x: Floats, is_open: Mask, duals: Duals) -> Point:
 
 
 @kernel
-def _tightest_arcs(graph: CostGraph, x: Floats, duals: Duals, arcs: IntTable, slack: FloatTable) -> None:
+def _tightest_arcs(
+    graph: CostGraph, x: Floats, duals: Duals, arcs: IntTable, slack: FloatTable
+) -> None:
     """Each node's arcs that x uses or that have the least slack `l - Σ y`, in no order."""
     rank = np.zeros(SLOTS)
     for node in range(1, graph.nodes):

@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....compiling import Floats, Ints, IntTable, MaskTable, inlined, kernel, leaf
+from ....compiling import Floats, Ints, IntTable, Mask, MaskTable, inlined, kernel, leaf
 from ....trees.graph import ROOT
 from . import MEMBERS, WIDTH
 
 _GRAIN = 2.0**-40  # weights are multiples of it, so that sums are exact and undoing leaves no trace
 _DECIDED = 4096.0  # taken off a decided node's entry cost, so that no scan need test for it
+_COVERED = 1 - 1e-9
+_STEPS_AT_A_TIME = 300_000
+_CREEP = 0.01
 _MEMBERS_IN, _TAILS_LEFT = range(2)  # rows of `_State.rows`
 _TRAIL, _BRANCH, _HEIGHT = range(3)  # rows of `_State.nodes`
 
@@ -76,7 +79,13 @@ def _decide(graph: Hypergraph, state: _State, move: int, step: int) -> float:
 
 @leaf
 def _least_cover(
-    graph: Hypergraph, state: _State, seed: int, steps: int, target: float, best: MaskTable, row: int
+    graph: Hypergraph,
+    state: _State,
+    seed: int,
+    steps: int,
+    target: float,
+    best: MaskTable,
+    row: int,
 ) -> tuple[bool, float, int]:
     """Whether a set below `target` was put in `best[row]`; a bound on all covers; the steps taken."""
     nodes, entry = state.nodes, state.entry
@@ -123,11 +132,12 @@ def _least_cover(
 
 @kernel
 def light_sets(
-    graph: Hypergraph, steps: int, target: float, sets: MaskTable, seeds: Ints, shortfall: Floats, stats: Ints
+    graph: Hypergraph, steps: int, sets: MaskTable, seeds: Ints, shortfall: Floats, done: Mask
 ) -> int:
-    """Fills `sets`, and returns how many. Each seed gets `steps` steps.
+    """Search from each seed that is not yet `done`, for at most `steps` steps.
 
-    No set that holds `seeds[k]` but no earlier seed has a cover below `1 - shortfall[k]`.
+    No set that holds `seeds[k]` but no earlier seed has a cover below `1 - shortfall[k]`. Returns
+    how many rows of `sets` were filled. A call stops early, so that the clock can be read.
     """
     size, rows = sets.shape[1], len(graph.weight)
     state = _State(np.full((2, rows), 0), np.full((3, size), 0), np.zeros(size))
@@ -137,26 +147,27 @@ def light_sets(
             state.rows[_TAILS_LEFT, row] += graph.blocks[row, slot] != ROOT
         if not state.rows[_TAILS_LEFT, row]:
             _charge(graph, state.entry, row, 1)
-    found = 0
+    found = spent = 0
     for turn in range(size - 1):
         seed = ROOT
         for node in range(size):
             if state.entry[node] > state.entry[seed]:
                 seed = node
-        bound = state.entry[seed]
-        if bound < target:
-            light, bound, taken = _least_cover(graph, state, seed, steps, target, sets, found)
-            found += light
-            stats[0] += taken
-            stats[1] += taken == steps
-        seeds[turn], shortfall[turn] = seed, 1 - bound
+        seeds[turn] = seed
+        if not done[turn]:
+            bound = state.entry[seed]
+            done[turn] = bound >= _COVERED
+            if not done[turn] and spent < _STEPS_AT_A_TIME:
+                light, bound, taken = _least_cover(graph, state, seed, steps, _COVERED, sets, found)
+                found, spent, done[turn] = found + light, spent + taken, taken < steps
+            shortfall[turn] = 1 - bound
         _decide(graph, state, seed, 1)
     return found
 
 
 @kernel
-def polish(graph: Hypergraph, creep: float, sets: MaskTable) -> Floats:
-    """Flip single nodes to lower `cover + creep × rows`, in place, and return the covers.
+def polish(graph: Hypergraph, sets: MaskTable) -> Floats:
+    """Flip single nodes to lower `cover + _CREEP × rows`, in place, and return the covers.
 
     Sets that are in few rows make sparse columns, and later duals find it harder to cover them.
     """
@@ -173,16 +184,23 @@ def polish(graph: Hypergraph, creep: float, sets: MaskTable) -> Floats:
             node, unchanged = node % (size - 1) + 1, unchanged + 1
             step = -1 if sets[index, node] else 1
             change, rows = _flip(graph, held, node, step, False)
-            better = change + creep * rows + 1e-8 * step < -1e-9 and count + step > 1
+            better = change + _CREEP * rows + 1e-8 * step < -1e-9 and count + step > 1
             if better and (change <= 1e-12 or cover + change < 1 - 1e-6):
                 _flip(graph, held, node, step, True)
-                sets[index, node], cover, count, unchanged = step > 0, cover + change, count + step, 0
+                sets[index, node], cover, count, unchanged = (
+                    step > 0,
+                    cover + change,
+                    count + step,
+                    0,
+                )
         covers[index] = cover
     return covers
 
 
 @inlined
-def _flip(graph: Hypergraph, held: IntTable, node: int, step: int, really: bool) -> tuple[float, int]:
+def _flip(
+    graph: Hypergraph, held: IntTable, node: int, step: int, really: bool
+) -> tuple[float, int]:
     """The change in the cover, and in the number of covering rows, as `node` joins or leaves."""
     change, rows, alone = 0.0, 0, int(step < 0)
     for index in range(graph.start[2 * node], graph.start[2 * node + 2]):

@@ -7,9 +7,9 @@ them point away from the node.
 
 import numpy as np
 
-from ....compiling import Floats, FloatTable, Ints, kernel
+from ....compiling import FloatTable, Ints, kernel
 from ...highs import Entries
-from ..program import joined
+from ..program import TreeProgram
 from . import MEMBERS, WIDTH
 from .node_rows import Rows, node_rows
 from .point import SLOTS, Point, cover, duals_of, point_of
@@ -19,10 +19,14 @@ _MOST_RAYS = 7
 
 
 class StarRival(SetRival):
-    def arc_rows(self, arcs: Ints) -> Rows:
+    def __init__(self, program: TreeProgram, tree: Ints) -> None:
+        super().__init__(program)
+        self.add_rows(self._arc_rows(tree), keep=True)
+
+    def _arc_rows(self, arcs: Ints) -> Rows:
         rows = node_rows(self.graph, arcs, arcs)
         edges = rows.slopes._replace(across=self.graph.origin[arcs])
-        return rows._replace(slopes=self.program.on_arcs(edges))
+        return rows._replace(slopes=self.program.ways.on_arcs(edges))
 
     def separate(self, violation: float) -> int:
         program, graph = self.program, self.graph
@@ -31,7 +35,7 @@ class StarRival(SetRival):
         outwards = point.x - program.x[point.arc]
         single, star = np.full(graph.nodes, -1), np.full(graph.nodes, 0)
         _most_violated(point, outwards, max(violation / 10, 1e-7), single, star)
-        added = self.add_rows(self.arc_rows(single[single >= 0]))
+        added = self.add_rows(self._arc_rows(single[single >= 0]))
         return added + self.add_rows(self._star_rows(point, star))
 
     def _star_rows(self, point: Point, star: Ints) -> Rows:
@@ -43,14 +47,16 @@ class StarRival(SetRival):
         upper = np.where(rays, point.upper[centres], np.inf).min(axis=1)
         line, slot = rays.nonzero()
         inwards = point.arc[centres[line], slot]
-        outwards = self.program.arcs_of[self.graph.origin[inwards]].sum(axis=1) - inwards
+        outwards = self.program.ways.arcs_of[self.graph.origin[inwards]].sum(axis=1) - inwards
         slope = (np.maximum(upper - lower, 0.0) / (rays.sum(axis=1) - 1))[line]
         exists = outwards >= 0
         return Rows(blocks, lower, Entries(line[exists], outwards[exists], slope[exists]))
 
 
 @kernel
-def _most_violated(point: Point, outwards: FloatTable, violation: float, single: Ints, star: Ints) -> None:
+def _most_violated(
+    point: Point, outwards: FloatTable, violation: float, single: Ints, star: Ints
+) -> None:
     """For each node, its most violated arc, and its most violated star as a bit mask of slots."""
     block = np.full((1, WIDTH), 0)
     for node in range(1, len(star)):
@@ -62,7 +68,10 @@ def _most_violated(point: Point, outwards: FloatTable, violation: float, single:
             block[0, MEMBERS] = point.tail[node, slot]
             above = cover(point.duals, block, 0) - point.lower[node, slot]
             if above > violation:
-                excess = above - (point.upper[node, slot] - point.lower[node, slot]) * point.x[node, slot]
+                excess = (
+                    above
+                    - (point.upper[node, slot] - point.lower[node, slot]) * point.x[node, slot]
+                )
                 if excess > worst_single:
                     worst_single, single[node] = excess, point.arc[node, slot]
                 if count < _MOST_RAYS:
@@ -73,10 +82,17 @@ def _most_violated(point: Point, outwards: FloatTable, violation: float, single:
             for slot in range(SLOTS):
                 block[0, MEMBERS + slot] = point.tail[node, slot] * (rays >> slot & 1)
                 if rays >> slot & 1:
-                    lower, upper = max(lower, point.lower[node, slot]), min(upper, point.upper[node, slot])
+                    lower, upper = (
+                        max(lower, point.lower[node, slot]),
+                        min(upper, point.upper[node, slot]),
+                    )
                     away, count = away + outwards[node, slot], count + 1
             if count > 1:
-                excess = cover(point.duals, block, 0) - lower - max(upper - lower, 0.0) * away / (count - 1)
+                excess = (
+                    cover(point.duals, block, 0)
+                    - lower
+                    - max(upper - lower, 0.0) * away / (count - 1)
+                )
                 if excess > worst_star + 1e-9:
                     worst_star, star[node] = excess, rays
             rays = (rays - 1) & candidates
