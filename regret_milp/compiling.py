@@ -32,10 +32,10 @@ _NUMBA_TYPES: dict[Any, Any] = {
     MaskTable: types.boolean[:, ::1],
     FloatTable: types.float64[:, ::1],
 }
-# Importing these defines every kernel of the default method.
+# Importing these defines every kernel of the default method and of the heuristics.
 _KERNEL_MODULES = (
     "exact.branch_and_cut",
-    "heuristics.local_search",
+    "heuristics.tabu",
     "reductions.decomposition",
     "reductions.scaling",
 )

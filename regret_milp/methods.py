@@ -41,6 +41,7 @@ class Method(NamedTuple):
     function: str
     exact: bool
     takes_rules: bool = False
+    from_midpoint: bool = True  # if not, the record starts with no tree
 
 
 METHODS = {
@@ -51,6 +52,8 @@ METHODS = {
     "conde": Method("exact.conde", "conde", True, takes_rules=True),
     "enumerate": Method("exact.enumeration", "enumerate_trees", True, takes_rules=True),
     "midpoint": Method("heuristics.scenarios", "midpoint", False),
+    "pessimistic": Method("heuristics.scenarios", "pessimistic", False, from_midpoint=False),
+    "sampling": Method("heuristics.scenarios", "sampling", False),
     "local-search": Method("heuristics.local_search", "local_search", False),
     "tabu": Method("heuristics.tabu", "tabu", False),
     "annealing": Method("heuristics.annealing", "annealing", False),
@@ -128,7 +131,8 @@ def run_method(
         if extension:
             record.rules = replace(record.rules, extension=extension.renumbered(graph.origin))
         midpoint = midpoint_tree(graph)
-        record.offer(midpoint)
+        if chosen.from_midpoint:
+            record.offer(midpoint)
         record.prove(worst_case(graph, midpoint).regret / 2)
         log = _Log(record, progress)
         if not (record.closed and chosen.exact):

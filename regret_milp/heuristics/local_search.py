@@ -1,48 +1,70 @@
-"""Exchange one arc of the tree at a time, while that lowers the regret."""
+"""Make one move at a time, while that lowers the regret."""
+
+import numpy as np
 
 from ..compiling import Floats, Ints, Mask, kernel
 from ..record import Record, Run
 from ..trees.graph import CostGraph
-from .moves import Choices, choices, list_moves, moved, room_for_moves
-from .position import position, scored
+from .candidates import promising_arcs
+from .moves import Choices, choices, list_moves, room_for_moves
+from .position import position
+from .scoring import NOISE, SCORED, WORK, WORK_AT_A_TIME, Scorer, scored, try_moves
 
-_WORK_AT_A_TIME = 500_000  # in nodes visited: some tens of milliseconds
-_NOISE = 1e-10  # of the regret
+_NO_SLACK = np.zeros(1)
 
 
 def local_search(record: Record) -> None:
+    if record.finished():
+        return
     assert record.tree is not None
-    rules = record.rules
-    record.offer(improve_tree(record.graph, record.tree, rules.allowed, rules.required, record.run))
+    # The promising arcs make nearly all of the progress, at a fraction of the cost.
+    for allowed in (promising_arcs(record.graph), record.rules.allowed):
+        tree = improve_tree(record.graph, record.tree, allowed, record.rules.required, record.run)
+        record.offer(tree)
 
 
 def improve_tree(graph: CostGraph, tree: Ints, allowed: Mask, required: Mask, run: Run) -> Ints:
-    """Descend to a tree that no move improves, adding only `allowed` arcs and keeping `required`."""
+    """Descend until no move helps that adds only `allowed` arcs and drops no `required` one."""
     choice, scenario = choices(graph, allowed, required), graph.lower.copy()
     cursor, untried = 0, len(choice.arcs)
     while untried and not run.must_stop():
-        tree, cursor, untried = _descend(graph, choice, scenario, tree, cursor, untried)
+        tree, _, cursor, untried, _ = sweep(
+            graph, choice, scenario, tree, cursor, untried, _NO_SLACK
+        )
     return tree
 
 
 @kernel
-def _descend(
-    graph: CostGraph, choice: Choices, scenario: Floats, tree: Ints, cursor: int, untried: int
-) -> tuple[Ints, int, int]:
-    regret, rival = scored(graph, scenario, tree)
-    at, moves = position(graph, choice.arcs, tree, rival), room_for_moves(graph, choice)
-    work = 0
-    while untried and work < _WORK_AT_A_TIME:
-        arc = choice.arcs[cursor]
-        cursor, untried, work = (cursor + 1) % len(choice.arcs), untried - 1, work + 4
-        limit = -_NOISE * abs(regret)
-        for move in range(list_moves(graph, choice, at, arc, limit, moves)):
-            trial = moved(graph, at, arc, moves.cut[move], moves.shortcut[move])
-            value, rival = scored(graph, scenario, trial)
-            work += graph.nodes
-            if value < regret + limit:
-                tree, regret, untried = trial, value, len(choice.arcs)
-                at = position(graph, choice.arcs, tree, rival)
-                work += len(choice.arcs) // 4
-                break
-    return tree, cursor, untried
+def sweep(
+    graph: CostGraph,
+    choice: Choices,
+    scenario: Floats,
+    tree: Ints,
+    cursor: int,
+    untried: int,
+    slack: Floats,
+) -> tuple[Ints, Ints, int, int, int]:
+    """Go round the arcs from `cursor` for `untried` steps, and a whole round after each best tree.
+
+    Each step takes a move if it raises the regret by less than the next `slack`. Returns the best
+    tree, the last, where to resume (`cursor` and `untried`), and the work done.
+    """
+    moves, tally = room_for_moves(graph, choice), np.full(2, 0)
+    scorer, step = Scorer(scenario, moves, tally), 0
+    best = now = scored(graph, scorer, tree)
+    while untried and tally[WORK] < WORK_AT_A_TIME:
+        at, regret = position(graph, choice.arcs, now.tree, now.rival), now.regret
+        tally[WORK] += 8 * graph.nodes + len(choice.arcs)
+        while untried and tally[WORK] < WORK_AT_A_TIME:
+            arc, limit = choice.arcs[cursor], slack[step % len(slack)] - NOISE * abs(regret)
+            cursor, untried, step = (cursor + 1) % len(choice.arcs), untried - 1, step + 1
+            listed = list_moves(graph, choice, at, arc, limit, moves)
+            tally[WORK] += 8
+            if listed:
+                trial = try_moves(graph, scorer, at, arc, listed, tally[SCORED], regret + limit)
+                if trial.regret < np.inf:
+                    now = trial
+                    break
+        if now.regret < best.regret:
+            best, untried = now, max(untried, len(choice.arcs))
+    return best.tree, now.tree, cursor, untried, tally[WORK]

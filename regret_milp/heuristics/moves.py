@@ -33,12 +33,14 @@ class Moves(NamedTuple):
     bound: Floats  # on the change in regret
     cut: Ints  # the node that loses the arc above it
     shortcut: Ints  # the arc that it takes in place of a reversed path, or -1
+    entering: Ints
 
 
 @subkernel
 def room_for_moves(graph: CostGraph, choice: Choices) -> Moves:
     size = graph.nodes + len(choice.arcs)
-    return Moves(np.empty(size), np.empty(size, np.int64), np.empty(size, np.int64))
+    cut, shortcut = np.empty(size, np.int64), np.empty(size, np.int64)
+    return Moves(np.empty(size), cut, shortcut, np.empty(size, np.int64))
 
 
 @leaf
@@ -87,28 +89,41 @@ def list_moves(
 
 @leaf
 def _note(moves: Moves, count: int, bound: float, cut: int, shortcut: int) -> int:
-    """Insert a move, so that the lowest bounds come first."""
-    slot = count
-    while slot and moves.bound[slot - 1] > bound:
-        moves.bound[slot], moves.cut[slot] = moves.bound[slot - 1], moves.cut[slot - 1]
-        moves.shortcut[slot] = moves.shortcut[slot - 1]
-        slot -= 1
-    moves.bound[slot], moves.cut[slot], moves.shortcut[slot] = bound, cut, shortcut
+    moves.bound[count], moves.cut[count], moves.shortcut[count] = bound, cut, shortcut
     return count + 1
 
 
+@leaf
+def most_promising(moves: Moves, listed: int, turn: int) -> int:
+    """The move of lowest bound. `turn` breaks ties, so that a search wanders across them."""
+    best = start = turn % listed
+    for step in range(listed):
+        move = start + step - (listed if start + step >= listed else 0)
+        if moves.bound[move] < moves.bound[best]:
+            best = move
+    return best
+
+
+@leaf
+def entering_arcs(graph: CostGraph, at: Position, arc: int, moves: Moves, move: int) -> int:
+    """Fills `moves.entering` with all the arcs that one move brings in, and counts them."""
+    moves.entering[0], moves.entering[1] = arc, moves.shortcut[move]
+    if moves.shortcut[move] >= 0:
+        return 2
+    node, count = graph.head[arc], 1
+    while graph.directed and node != moves.cut[move]:
+        moves.entering[count] = at.reverse[node]
+        node, count = at.own.parent[node], count + 1
+    return count
+
+
 @subkernel
-def moved(graph: CostGraph, at: Position, arc: int, cut: int, shortcut: int) -> Ints:
-    """The tree that a move leads to."""
+def moved(graph: CostGraph, at: Position, moves: Moves, move: int, count: int) -> Ints:
+    """The tree that a move leads to, after `entering_arcs`."""
     tree = np.empty(graph.nodes - 1, np.int64)
     for node in range(1, graph.nodes):
         tree[node - 1] = at.own.arc[node]
-    node = graph.head[arc] if graph.directed else cut
-    tree[node - 1] = arc
-    if shortcut >= 0:
-        tree[cut - 1] = shortcut
-    else:
-        while node != cut:
-            tree[at.own.parent[node] - 1] = at.reverse[node]
-            node = at.own.parent[node]
+    for index in range(count):
+        arc = moves.entering[index]
+        tree[(graph.head[arc] if graph.directed else moves.cut[move]) - 1] = arc
     return tree

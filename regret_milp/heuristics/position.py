@@ -12,7 +12,7 @@ from ..compiling import Floats, Ints, leaf, subkernel
 from ..trees.graph import ROOT, CostGraph
 from ..trees.kruskal import Rooted, rooted
 from ..trees.structures import find, singletons
-from ..trees.worst_case import cheapest_tree
+from .rivals import Rivals, no_rivals
 
 
 class Position(NamedTuple):
@@ -23,24 +23,7 @@ class Position(NamedTuple):
     displaced: Floats  # the cost of the dearest rival arc that the node's own arc could replace
     spare: Floats  # the cost of an arc that could replace the rival's arc into the node
     reverse: Ints  # an allowed arc from the node to its parent, or -1
-
-
-@subkernel
-def scored(graph: CostGraph, scenario: Floats, tree: Ints) -> tuple[float, Ints]:
-    """A tree's regret and rival. `scenario` holds the lower costs, before and after."""
-    for arc in tree:
-        scenario[arc] = graph.upper[arc]
-    rival = cheapest_tree(graph, scenario)
-    # A compensated sum, since a huge cost that both trees pay must not swallow the small ones.
-    total = error = 0.0
-    for index in range(len(tree)):
-        for term in (scenario[tree[index]], -scenario[rival[index]]):
-            before, total = total, total + term
-            added = total - before
-            error += (before - (total - added)) + (term - added)
-    for arc in tree:
-        scenario[arc] = graph.lower[arc]
-    return total + error, rival
+    rivals: Rivals
 
 
 @leaf
@@ -80,10 +63,10 @@ def _directed_replies(graph: CostGraph, allowed: Ints, at: Position) -> None:
         for arc in range(graph.first[node], graph.first[node + 1]):
             if graph.lower[arc] >= graph.upper[taken]:
                 break
-            if arc != taken and arc != at.own.arc[node]:  # noqa: SIM102
-                if _can_replace(graph, at.rival, arc, node):
-                    at.spare[node] = graph.lower[arc]
-                    break
+            unused = arc != taken and arc != at.own.arc[node]
+            if unused and _can_replace(graph, at.rival, arc, node):
+                at.spare[node] = graph.lower[arc]
+                break
     for arc in allowed:
         tail = graph.tail[arc]
         if at.own.parent[tail] == graph.head[arc] and at.reverse[tail] < 0:
@@ -117,8 +100,9 @@ def _undirected_replies(graph: CostGraph, allowed: Ints, at: Position, covered: 
 @subkernel
 def position(graph: CostGraph, allowed: Ints, tree: Ints, rival: Ints) -> Position:
     nodes = graph.nodes
-    replies = np.full(nodes, -np.inf), np.full(nodes, np.inf), np.full(nodes, -1)
-    at = Position(rooted(graph, tree), rooted(graph, rival), replies[0], replies[1], replies[2])
+    own, theirs = rooted(graph, tree), rooted(graph, rival)
+    displaced, spare = np.full(nodes, -np.inf), np.full(nodes, np.inf)
+    at = Position(own, theirs, displaced, spare, np.full(nodes, -1), no_rivals(nodes))
     if graph.directed:
         _directed_replies(graph, allowed, at)
     else:

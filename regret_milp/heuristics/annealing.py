@@ -1,0 +1,37 @@
+"""Simulated annealing: take moves that raise the regret too, but ever more rarely."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..compiling import Ints
+from ..record import Record
+from .local_search import sweep
+from .moves import Choices
+from .parts import search_parts
+
+# In units of the regret per node. The last stage only descends.
+_TEMPERATURES = np.append(np.geomspace(0.5, 0.03, 12), 0.0)
+_DRAWS_AT_A_TIME = 20_000
+
+
+def annealing(record: Record) -> None:
+    search_parts(record, _cooling_cycles)
+
+
+def _cooling_cycles(
+    record: Record, choice: Choices, tree: Ints, rng: np.random.Generator
+) -> Iterator[int]:
+    """Each cycle cools half as fast as the last, so the schedule need not know the time limit."""
+    graph, scenario = record.graph, record.graph.lower.copy()
+    for cycle in itertools.count():
+        for temperature in _TEMPERATURES * record.regret / graph.nodes:
+            cursor, untried = 0, len(choice.arcs) * 2**cycle
+            while untried:
+                slack = rng.exponential(temperature, min(untried, _DRAWS_AT_A_TIME))
+                best, tree, cursor, untried, work = sweep(
+                    graph, choice, scenario, tree, cursor, untried, slack
+                )
+                record.offer(best)
+                yield work

@@ -1,0 +1,67 @@
+"""What tabu search and annealing share: presolve, independent parts, and when to stop."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from ..compiling import Ints
+from ..record import Record
+from ..reductions.decomposition import decompose
+from ..reductions.presolve import useful_arcs
+from ..trees.worst_case import midpoint_tree
+from .candidates import promising_arcs
+from .local_search import improve_tree
+from .moves import Choices, choices
+
+# Without a time limit, for each node and for at least 100. The clock is for slow machines.
+_WORK_PER_NODE, _SECONDS_PER_NODE = 600_000, 0.018
+_PATIENCE = 20_000  # the work without a better tree that ends a part's search, over nodes squared
+_WORK_PER_TURN = 15_000  # outside the kernels
+
+Search = Callable[[Record, Choices, Ints, np.random.Generator], Iterator[int]]
+"""Goes on from a tree for ever, offers what it finds, and often yields the work done."""
+
+
+def search_parts(record: Record, search: Search) -> None:
+    """Let the parts take turns, so that all have had their share whenever the search stops."""
+    if record.finished():
+        return
+    run, rng = record.run, np.random.default_rng(record.run.seed)
+    work_left = deadline = math.inf
+    if run.time_limit == math.inf:
+        size = max(record.graph.nodes, 100)
+        work_left, deadline = _WORK_PER_NODE * size, _SECONDS_PER_NODE * size
+    core = record.graph.subgraph(useful_arcs(record.graph, run))
+    graphs, join = decompose(core)
+    parts = [Record(graph, run) for graph in graphs]
+    for part in parts:
+        part.offer(midpoint_tree(part.graph))
+    waiting, joined = [_turns(part, search, rng) for part in parts], math.inf
+    while waiting and work_left > 0 and not record.finished():
+        spent = [None if run.must_stop() else next(turns, None) for turns in waiting]
+        waiting = [turns for turns, work in zip(waiting, spent, strict=True) if work is not None]
+        work_left -= sum(filter(None, spent))
+        if (regret := sum(part.regret for part in parts)) < joined:
+            arcs = np.concatenate([part.graph.origin[part.tree] for part in parts])
+            record.offer(core.origin[join(arcs)])
+            joined = regret
+        if run.seconds > deadline:
+            return
+
+
+def _turns(part: Record, search: Search, rng: np.random.Generator) -> Iterator[int]:
+    """Descend, then search until that has long been fruitless."""
+    if part.closed:
+        return
+    assert part.tree is not None
+    graph, allowed, required = part.graph, promising_arcs(part.graph), part.rules.required
+    part.offer(improve_tree(graph, part.tree, allowed, required, part.run))
+    yield _WORK_PER_TURN
+    fruitless, regret = 0, part.regret
+    for work in search(part, choices(graph, allowed, required.copy()), part.tree, rng):
+        fruitless = 0 if part.regret < regret else fruitless + work + _WORK_PER_TURN
+        regret = part.regret
+        yield work + _WORK_PER_TURN
+        if part.closed or fruitless > _PATIENCE * graph.nodes**2:
+            return

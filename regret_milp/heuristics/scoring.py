@@ -1,0 +1,86 @@
+"""How every search scores a move: by two cheap bounds, and only then by its exact regret."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiling import Floats, Ints, subkernel
+from ..trees.graph import CostGraph
+from ..trees.worst_case import cheapest_tree
+from .moves import Moves, entering_arcs, moved
+from .position import Position
+from .rivals import remember, worst_loss
+
+NOISE = 1e-10  # regrets within this share of each other count as equal
+# Work is counted, not timed, so that a seed always gives the same tree. A unit is about 10 ns.
+WORK_AT_A_TIME = 3_000_000
+WORK, SCORED = 0, 1
+
+
+class Scorer(NamedTuple):
+    scenario: Floats  # the lower costs, except while a tree is being scored
+    moves: Moves
+    tally: Ints  # of `WORK`, and of trees `SCORED`
+
+
+class Scored(NamedTuple):
+    regret: float
+    tree: Ints
+    rival: Ints
+
+
+@subkernel
+def nothing() -> Scored:
+    no_tree = np.empty(0, np.int64)
+    return Scored(np.inf, no_tree, no_tree)
+
+
+@subkernel
+def scored(graph: CostGraph, scorer: Scorer, tree: Ints) -> Scored:
+    scenario = scorer.scenario
+    for arc in tree:
+        scenario[arc] = graph.upper[arc]
+    rival = cheapest_tree(graph, scenario)
+    # A compensated sum, since a huge cost that both trees pay must not swallow the small ones.
+    total = error = 0.0
+    for index in range(len(tree)):
+        for term in (scenario[tree[index]], -scenario[rival[index]]):
+            before, total = total, total + term
+            added = total - before
+            error += (before - (total - added)) + (term - added)
+    for arc in tree:
+        scenario[arc] = graph.lower[arc]
+    scorer.tally[WORK] += (graph.nodes + 8) * (
+        20 if graph.free_root else 13 if graph.directed else 3
+    )
+    scorer.tally[SCORED] += 1
+    return Scored(total + error, tree, rival)
+
+
+@subkernel
+def try_moves(
+    graph: CostGraph,
+    scorer: Scorer,
+    at: Position,
+    arc: int,
+    listed: int,
+    start: int,
+    ceiling: float,
+) -> Scored:
+    """The first listed move from `start` on whose regret is below `ceiling`, or else `nothing`."""
+    moves, tally = scorer.moves, scorer.tally
+    for step in range(listed):
+        move = (start + step) % listed
+        count = entering_arcs(graph, at, arc, moves, move)
+        tally[WORK] += 4 + count
+        if (
+            graph.directed
+            and worst_loss(graph, at.rivals, at.own, moves.entering, count) >= ceiling
+        ):
+            continue
+        trial = scored(graph, scorer, moved(graph, at, moves, move, count))
+        if trial.regret < ceiling:
+            return trial
+        if graph.directed:
+            remember(graph, at.rivals, at.own, trial.rival, tally[SCORED])
+    return nothing()

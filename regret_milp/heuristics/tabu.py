@@ -1,0 +1,103 @@
+"""Tabu search, in many short walks from the best tree.
+
+A large tree's regret comes from many small, distant ambiguities, and one long walk would hardly
+ever have all of them right at once. So each walk starts with a random move, then takes the best
+moves near what has changed, uphill if need be. It is tabu to undo anything that the walk has done.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiling import Floats, Ints, kernel
+from ..record import Record
+from ..trees.graph import CostGraph
+from .moves import Choices, list_moves, room_for_moves
+from .parts import search_parts
+from .position import position
+from .scoring import NOISE, WORK, WORK_AT_A_TIME, Scorer, scored, try_moves
+from .tabu_moves import Memory, best_move, note_changes
+
+_WALKS_AT_A_TIME = 2048
+_MEAN_PATIENCE = 1.15
+
+
+class _Plan(NamedTuple):
+    """The random choices of each walk."""
+
+    arc: Ints  # that its first move brings in
+    rise: Floats  # the most by which that move may raise the regret
+    stay: Ints  # how many further moves must bring in an arc at the same node
+    patience: Ints  # it ends after this many moves that beat none of its trees
+    slack: Floats  # the next walk starts from its best tree, unless that is worse by more than this
+    luck: Floats  # in [0, 1), for breaking ties
+
+
+def tabu(record: Record) -> None:
+    search_parts(record, _walks)
+
+
+def _walks(record: Record, choice: Choices, tree: Ints, rng: np.random.Generator) -> Iterator[int]:
+    graph, scenario = record.graph, record.graph.lower.copy()
+    # Turning a subtree round takes a large jump. Undirected trees have wide plateaus instead.
+    rise, stay, slack = (3.0, 1, 0.0) if graph.directed else (0.5, 3, 0.4)
+    count = min(4 * len(choice.arcs), _WALKS_AT_A_TIME)
+    while True:
+        unit = record.regret / graph.nodes
+        plan = _Plan(
+            rng.choice(choice.arcs, count),
+            rng.exponential(rise * unit, count),
+            rng.integers(stay, size=count),
+            rng.geometric(1 / _MEAN_PATIENCE, count),
+            rng.exponential(slack * unit * (rng.random() < 0.75), count),
+            rng.random(count),
+        )
+        best, tree, work = _follow(graph, choice, scenario, tree, plan)
+        record.offer(best)
+        yield work
+
+
+@kernel
+def _follow(
+    graph: CostGraph, choice: Choices, scenario: Floats, tree: Ints, plan: _Plan
+) -> tuple[Ints, Ints, int]:
+    """Returns the best tree, the one to go on from, and the work done."""
+    moves, tally = room_for_moves(graph, choice), np.full(2, 0)
+    scorer, size = Scorer(scenario, moves, tally), len(choice.arcs)
+    near, dropped = np.full(graph.nodes, -1), np.full(len(scenario), -1)
+    memory = Memory(near, dropped, np.empty(size), np.empty(size, np.int64))
+    best = base = scored(graph, scorer, tree)
+    home = position(graph, choice.arcs, base.tree, base.rival)
+    for walk in range(len(plan.arc)):
+        arc, rise, noise = plan.arc[walk], plan.rise[walk], NOISE * abs(base.regret)
+        listed = list_moves(graph, choice, home, arc, rise, moves)
+        tally[WORK] += 16
+        if not listed:
+            continue
+        start = int(plan.luck[walk] * listed)
+        now = try_moves(graph, scorer, home, arc, listed, start, base.regret + rise)
+        near[graph.head[arc] if walk % 2 or graph.directed else graph.tail[arc]] = walk
+        at, to_beat, lowest = home, base.regret + plan.slack[walk], np.inf
+        stay, patience = plan.stay[walk], 0
+        while now.regret < np.inf:
+            before, at = at, position(graph, choice.arcs, now.tree, now.rival)
+            if now.regret < to_beat + noise:  # an equal tree too, so as to cross plateaus
+                base, home, to_beat = now, at, now.regret
+            if now.regret < best.regret:
+                best = now
+            if now.regret < lowest - noise or stay >= 0:
+                lowest, patience = now.regret, plan.patience[walk]
+            choice.required[arc] = True
+            note_changes(graph, memory, before, at, walk, stay <= 0)
+            # The last move is of use only if it goes down.
+            ceiling = lowest - noise if patience == 1 and stay <= 0 else np.inf
+            now, arc = best_move(
+                graph, choice, scorer, memory, at, now.regret, ceiling, walk, plan.luck
+            )
+            stay, patience = stay - 1, patience - 1
+        for arc in choice.arcs:
+            choice.required[arc] = False
+        if tally[WORK] > WORK_AT_A_TIME:
+            break
+    return best.tree, base.tree, tally[WORK]
