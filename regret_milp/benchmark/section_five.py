@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..bridge import import_estimators
+from ..heuristics.scenarios import SCENARIOS, sampled_trees
 from ..instance import Instance
 from ..methods import solve
 from ..reductions.canonical import canonical_graph, instance_arcs
 from ..regret import max_regret
 from ..report.text import edge_text, number_text, table_text
-from ..trees.worst_case import cheapest_tree
 from .job import Arcs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PROCESSES, ROWS, SCENARIOS, SHOWN = 6, 100_000, 1_000, 3
+PROCESSES, ROWS, SHOWN = 6, 100_000, 3
 
 
 class RankedTree(NamedTuple):
@@ -111,9 +111,7 @@ def section_five(*, seed: int, interval: str) -> SectionFive:
     truth = replace(instance, lower=information, upper=information)
 
     graph = canonical_graph(instance)
-    best_trees = (
-        cheapest_tree(graph, random.uniform(graph.lower, graph.upper)) for _ in range(SCENARIOS)
-    )
+    best_trees = sampled_trees(graph, SCENARIOS, random)
     counts = Counter(tuple(instance_arcs(instance, graph, tree).tolist()) for tree in best_trees)
 
     def ranked(name: str, arcs: Arcs) -> RankedTree:
