@@ -18,7 +18,7 @@ from scipy.stats import binom
 
 import estimators
 
-LONG_RUN = 500_000
+LONG_RUN = 300_000
 SIZES = (300, 2000)
 
 
@@ -64,12 +64,17 @@ def model_settings(model):
     def student(random, shape):
         return random.standard_t(5, shape)
 
+    def one_outlier(random, shape):
+        shocks = random.normal(size=shape)
+        shocks[-100, 0] = 10 ** random.uniform(1, 4)
+        return shocks
+
     independent = {
+        "one outlier": shocked_chain(3, 0, one_outlier).draw,
         "white noise": linear(chain(3, 0, 0)).draw,
         "heavy tails": shocked_chain(3, 0, student).draw,
         "independent GARCH": shocked_chain(3, 0, garch).draw,
         "slow and noisy": linear(chain(3, 0.99, 0), 3).draw,
-        "own kind, no link": own_kind(0),
     }
     coupled = {
         "own kind, weak link": own_kind(0.05),

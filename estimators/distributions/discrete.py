@@ -80,13 +80,8 @@ class DiscreteTree(Tree):
 
     def log_likelihood(self, data: Any) -> Floats:
         """Each row's log-probability: -∞ with an unknown symbol, and NaN with a missing value."""
-        import pandas as pd
-
         frame = columns_of(data, self.labels)
-        codes = [
-            pd.Index(names).get_indexer(column)
-            for names, (_, column) in zip(self.symbols, frame.items(), strict=True)
-        ]
+        codes = list(map(_places, self.symbols, (column for _, column in frame.items())))
         total = np.zeros(len(frame))
         for node, (parent, table) in enumerate(zip(self.parents, self.tables, strict=True)):
             logs = xlogy(1, np.pad(table, (0, 1)))  # an unknown symbol's code, -1, finds the pad
@@ -200,3 +195,14 @@ class JointTable:
 
     def entropy(self) -> float:
         return float(entr(self.cells).sum())
+
+
+def _places(symbols: np.ndarray, column: "pd.Series") -> Integers:
+    """Each value's place among the symbols, or -1."""
+    import pandas as pd
+
+    known = pd.Index(symbols)
+    # Of "1", "2" and "3+", a few rows may show only those that read as numbers.
+    if "O" in (known.dtype.kind, column.dtype.kind):
+        known, column = known.astype("string"), column.convert_dtypes().astype("string")
+    return known.get_indexer(column)

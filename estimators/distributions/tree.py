@@ -58,7 +58,7 @@ def columns_of(data: Any, labels: Sequence[Hashable]) -> "pd.DataFrame":
         if hasattr(data, "keys") or frame.shape[1] != len(labels):
             raise ValueError(f"the data have no column {listed(absent)}")
         frame = frame.set_axis(list(labels), axis=1)
-    frame = frame[list(labels)]
+    frame = frame[list(labels)].copy(deep=False)
     if frame.columns.has_duplicates:
         raise ValueError(
             f"two columns are named {listed(frame.columns[frame.columns.duplicated()])}"

@@ -46,4 +46,5 @@ def _recursion(drives: Floats, factors: Floats) -> Floats:
     return drives
 
 
-BILINEAR = PairLikelihood(_bilinear, searched=2)  # white noise leaves a = -m free
+# White noise leaves a = -m free, which is a search.
+BILINEAR = PairLikelihood(_bilinear, searched=2, moves_variance=False)

@@ -36,26 +36,29 @@ class PairLikelihood:
 
     `searched` is how much a source may add by chance to twice the total gain, beyond 1 for each
     of its parameters, through the choice of something that the data do not determine.
+    `moves_variance` says whether a source may change the noise's size, and so excuse an outlier.
     """
 
     build: Callable[[Rows], Likelihood]
     searched: float = 0.0
+    moves_variance: bool = True
 
     def __call__(self, sample: Sample) -> Evidence:
+        doubts = np.ones((len(sample.labels), len(sample.labels)))
+
         def fit_target(target: int) -> tuple[Floats, Floats]:
             gains = np.zeros((len(sample.labels), sample.size))
             own = self.fit_alone(sample, target)
             baseline = own.log_densities()
             for source, fit in self.fit_sources(sample, target, own):
                 # Where the fit with a source found a higher peak, the source gets no credit for it.
-                shared = fit.parameters[: len(own.parameters)]
-                higher = own.likelihood.loss(shared) < -baseline.mean()
-                alone = (
-                    own.likelihood.log_likelihood(own.likelihood.maximize(shared))
-                    if higher
-                    else baseline
-                )
+                shared, alone = fit.parameters[: len(own.parameters)], baseline
+                if own.likelihood.loss(shared) < -baseline.mean():
+                    alone = own.likelihood.log_likelihood(own.likelihood.maximize(shared))
                 gains[source] = fit.log_densities() - alone
+                doubts[source, target] = _variance_doubt(gains[source])
+            if self.moves_variance:
+                doubts[:, target] += _outlier_doubt(baseline)
             rows = _rows(sample, target, None)
             return gains, least_squares(rows.own_past, rows.present)[1]
 
@@ -66,7 +69,8 @@ class PairLikelihood:
                 f"which needs {ROWS_PER_PARAMETER * full}"
             )
         evidence = likelihood_evidence(sample, fit_target, added=full - own, fitted=full)
-        return replace(evidence, bias_high=full - own + self.searched)
+        bias_high = full - own + self.searched
+        return replace(evidence, bias_high=bias_high, memory=evidence.memory * doubts)
 
     def fit_alone(self, sample: Sample, target: int) -> Fit:
         likelihood = self._build(sample, target, None)
@@ -88,6 +92,22 @@ class PairLikelihood:
             given = "its own past" if source is None else f"column {sample.labels[source]!r}"
             place = f"column {sample.labels[target]!r} cannot be fitted on {given}"
             raise ValueError(f"{place}: {error}") from error
+
+
+def _variance_doubt(gains: Floats) -> float:
+    """The factor that adds three standard errors to a variance, which skewed gains understate."""
+    squares = (gains - gains.mean()) ** 2
+    return 1 + 3 * float(squares.std() / max(squares.mean(), 1e-100) / np.sqrt(len(gains)))
+
+
+def _outlier_doubt(log_densities: Floats) -> float:
+    """N times the squared change in the mean log-density if the worst row were excused.
+
+    That would sharpen every other row's forecast alike, so the gains' spread does not show it.
+    """
+    rows = len(log_densities)
+    share = 2 * (log_densities.mean() - log_densities.min()) / rows  # of the noise's variance
+    return rows * float(np.log1p(-min(share, 0.98)) / 2) ** 2
 
 
 def least_squares(features: Floats, present: Floats) -> tuple[Floats, Floats]:

@@ -83,5 +83,5 @@ def _running_squares(table: Floats) -> Floats:
     return squares
 
 
-LINEAR = PairLikelihood(_linear)
-THRESHOLD = PairLikelihood(_threshold, searched=4)
+LINEAR = PairLikelihood(_linear, moves_variance=False)
+THRESHOLD = PairLikelihood(_threshold, searched=4, moves_variance=False)

@@ -80,6 +80,13 @@ def test_words_keep_their_names_and_new_rows_are_scored_by_them():
     assert np.exp(fitted.log_likelihood(new)) == pytest.approx(expected, nan_ok=True)
 
 
+def test_held_out_rows_may_look_like_another_type():
+    rows = pd.DataFrame({"children": ["1", "2", "3+"] * 4, "married": [True, False] * 6})
+    fitted = fit_tree(rows, [("children", "married")])
+    new = {"children": [1, 2, np.nan], "married": [True, False, None]}
+    assert np.exp(fitted.log_likelihood(new)) == pytest.approx([1 / 6, 1 / 6, np.nan], nan_ok=True)
+
+
 def test_a_symbol_that_the_fit_never_saw_makes_the_divergence_infinite():
     fitted = fit_tree([[0, 0], [2, 1], [0, 1], [2, 0]], [(0, 1)], model="discrete")
     assert fitted.divergence_from([[0.25, 0.25], [0, 0], [0.25, 0.25]]) == pytest.approx(0)
