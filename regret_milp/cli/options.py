@@ -106,6 +106,8 @@ def check_output(path: str | None, *, inputs: Iterable[str | os.PathLike[str]]) 
         return
     if not os.path.isdir(os.path.dirname(path) or "."):
         raise ValueError(f"{path}: there is no folder {os.path.dirname(path)}")
+    if os.path.isdir(path):
+        raise ValueError(f"{path} is a folder; name a file")
     if os.path.exists(path) and any(
         os.path.exists(p) and os.path.samefile(p, path) for p in inputs
     ):

@@ -39,7 +39,7 @@ def read_instance(
         from .tables import read_table
 
         reading = Reading(sheet=sheet, decimal=decimal, known=EDGE_COLUMNS)
-        table = read_table(path, reading) if text is None else parse_table(text, reading, path=path)
+        table = read_table(path, reading) if text is None else parse_table(text, reading)
         directed = True if directed is None else directed
         return from_edge_table(table, sense=sense, root=root, directed=directed, name=name)
 

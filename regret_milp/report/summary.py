@@ -51,7 +51,9 @@ def verdict(solution: Solution, evidence: str) -> str:
     if indistinguishable(solution):
         return _cannot_tell(evidence)
     if solution.regret == 0:
-        return f"The {evidence} settle the tree: it is a best tree in every scenario."
+        if (solution.certainty.labels != "excluded").sum() > len(solution.arcs):
+            return "This tree is a best tree in every scenario, though others may tie with it."
+        return f"The {evidence} settle the tree: it is the best tree in every scenario."
     certain = (solution.certainty.labels[list(solution.arcs)] == "certain").sum()
     arcs = f"{len(solution.arcs)} {arc_word(solution)}" + "s" * (len(solution.arcs) > 1)
     if not certain:

@@ -21,6 +21,8 @@ def test_a_saved_result_verifies(folder, capsys):
     assert main(["verify", "result.json"]) == 0
     assert "worst-case regret 2." in capsys.readouterr().out
     assert (folder / "tree.dot").read_text().startswith("digraph")
+    assert main(["solve", "result.json", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["regret"] == 2
 
 
 def test_printed_json_verifies_against_its_instance(folder, capsys):
@@ -71,13 +73,17 @@ def test_a_false_claim_fails(roads, folder, capsys, change, message):
         (["--output", "tree.txt"], "must end in .json"),
         (["--output", "missing/tree.json"], "no folder missing"),
         (["--output", "./roads.json"], "is an input"),
+        (["--output", "folder.json"], "is a folder"),
     ],
 )
 def test_a_bad_destination_is_refused_before_the_search(
     folder, capsys, monkeypatch, option, message
 ):
+    (folder / "folder.json").mkdir()
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    monkeypatch.setattr("regret_milp.methods.solve", lambda *_, **__: pytest.fail("it searched"))
+    monkeypatch.setattr(
+        "regret_milp.methods.canonical_graph", lambda *_, **__: pytest.fail("it searched")
+    )
     assert main(["solve", "roads.json", *option]) == 2
     assert message in capsys.readouterr().err
 

@@ -40,6 +40,13 @@ def test_the_explanation_names_certain_arcs_and_drivers(roads):
     assert lines[-2:] == ["a -> c [3, 9] in its worst rival 2", "b -> c [2, 5] in the tree 1.5"]
 
 
+@pytest.mark.parametrize(("detour", "words"), [(1, "others may tie"), (2, "settle the tree")])
+def test_a_tree_with_no_regret_is_settled_only_if_nothing_ties(detour, words):
+    edges = [("a", "b", 1, 1), ("b", "c", 1, 1), ("a", "c", detour, detour)]
+    solution = rm.solve(rm.Instance.from_edges(edges, sense="min", root="a"), "midpoint")
+    assert words in solution.explain().splitlines()[0]
+
+
 @pytest.mark.parametrize("iid", [False, True])
 def test_a_fit_of_pure_noise_says_so_first(iid):
     noise = np.random.default_rng(1).normal(size=(800, 5))
