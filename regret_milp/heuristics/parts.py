@@ -9,7 +9,7 @@ from ..compiling import Ints
 from ..record import Record
 from ..reductions.decomposition import decompose
 from ..reductions.presolve import useful_arcs
-from ..trees.worst_case import midpoint_tree
+from ..trees.worst_case import cheapest_tree, midpoint_tree
 from .candidates import promising_arcs
 from .local_search import improve_tree
 from .moves import Choices, choices
@@ -37,6 +37,7 @@ def search_parts(record: Record, search: Search) -> None:
     parts = [Record(graph, run) for graph in graphs]
     for part in parts:
         part.offer(midpoint_tree(part.graph))
+        part.offer(cheapest_tree(part.graph, part.graph.upper))
     waiting, joined = [_turns(part, search, rng) for part in parts], math.inf
     while waiting and work_left > 0 and not record.finished():
         spent = [None if run.must_stop() else next(turns, None) for turns in waiting]
