@@ -42,7 +42,7 @@ class Constraints:
             if limit is None:
                 continue
             for most in limit.values() if isinstance(limit, Mapping) else [limit]:
-                if not (isinstance(most, numbers.Integral) and most >= 0):
+                if not isinstance(most, numbers.Integral) or most < 0:
                     raise ValueError(f"{name} must be a whole number, 0 or more, not {most!r}")
 
 

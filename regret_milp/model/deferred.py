@@ -1,7 +1,7 @@
 """A Pyomo block that is built when something first looks inside it.
 
 The dual of a complete 100-node graph has a million constraints, which the default method never
-reads. Solvers, writers and users all get the whole block, and cannot tell that it came late.
+reads. Solvers, writers and users all get the whole block.
 """
 
 from collections.abc import Callable

@@ -42,8 +42,15 @@ class Extension:
 
     def added_to(self, program: Program) -> Program:
         """For a program whose first columns are the arcs. The new columns come last."""
-        own = self.own.rows._replace(arc=self.own.rows.arc + len(program.lower))
-        entries = map(np.append, own[2:], self.on_arcs[2:])
-        rows = stacked([program.rows, LinearRows(own.lower, own.upper, *entries)])
-        lower, upper, integer = map(np.append, program[:3], self.own[:3])
-        return Program(lower, upper, integer, rows)
+        own, on_arcs = self.own, self.on_arcs
+        rows = own.rows._replace(
+            row=np.append(own.rows.row, on_arcs.row),
+            arc=np.append(own.rows.arc + len(program.lower), on_arcs.arc),
+            value=np.append(own.rows.value, on_arcs.value),
+        )
+        return Program(
+            np.append(program.lower, own.lower),
+            np.append(program.upper, own.upper),
+            np.append(program.integer, own.integer),
+            stacked([program.rows, rows]),
+        )

@@ -2,7 +2,7 @@
 
 from ..trees.graph import CostGraph
 
-MOST_TOLLS = 1_000_000  # each takes about 3 kB in Pyomo and HiGHS together
+MOST_TOLLS = 1_000_000  # each takes about 2 kB in Pyomo and HiGHS together
 
 
 def check_size(graph: CostGraph, subject: str, remedy: str) -> None:
