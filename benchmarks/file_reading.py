@@ -75,7 +75,7 @@ def recording_cases(folder: Path, scale: float) -> Iterator[Case]:
     yield f".mat, {size}", path, ours, scipy.io.loadmat
 
 
-def best_seconds(readers: list[Reader], path: Path, repeats: int = 5) -> list[float]:
+def best_seconds(readers: list[Reader], path: Path, repeats: int = 9) -> list[float]:
     """CPU time, with the readers taking turns."""
     seconds = np.empty((repeats, len(readers)))
     for repeat, which in np.ndindex(seconds.shape):

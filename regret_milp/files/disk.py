@@ -1,6 +1,7 @@
 """Text from and to the disk, and errors that name their file."""
 
 import gzip
+import io
 import os
 import shutil
 import uuid
@@ -46,7 +47,7 @@ def is_plain_file(path: FilePath) -> bool:
 def read_text(path: FilePath) -> str:
     """With "\\n" for every kind of line end."""
     text = _read_bytes(path).decode("utf-8-sig")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
 
 def write_text(path: FilePath, text: str) -> None:

@@ -59,8 +59,8 @@ def _find_decimal_mark(body: Body) -> str:
 
 def _read(body: Body, width: int, decimal: str, **options: Any) -> pd.DataFrame:
     labels = body.header.labels
-    if labels:  # an instance, whose labels must have one type throughout
-        options |= {"low_memory": False, **_EXACT_FLOATS}
+    if labels:  # an instance, whose bounds must come back as they were written
+        options |= _EXACT_FLOATS
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # mended by _numbers_or_words
         warnings.simplefilter("error", pd.errors.ParserWarning)  # a long first row was cut

@@ -191,6 +191,12 @@ def test_labels_keep_their_spelling_and_whole_numbers_become_numbers(read, typed
     assert read(f"{HEADER}{first},{second},0,1\n{second},{third},0,1\n").labels == labels
 
 
+def test_labels_keep_their_spelling_where_words_come_only_late_in_a_long_table(read):
+    text = HEADER + "".join(f"0,{k},0,1\n" for k in range(1, 150_000)) + "0,007,0,1\nhub,end,0,1\n"
+    labels = read(text).labels
+    assert (labels[7], labels[-3:]) == ("7", ("007", "hub", "end"))
+
+
 def test_accents_stored_in_two_ways_are_one_node(read):
     assert read(f"{HEADER}a,caf\xe9,0,1\ncafe\u0301,b,0,1\n").labels == ("a", "café", "b")
 
