@@ -180,3 +180,11 @@ def test_public_recordings_fit_as_they_are(name, options, shape):
     assert rm.read_recording(DATA / name, drop=options.get("drop")).shape == shape
     solution = rm.fit(DATA / name, **options).solution
     assert (solution.status, len(solution.edges)) == ("optimal", shape[1] - 1)
+
+
+@pytest.mark.skipif(not DATA.exists(), reason="the public recordings are not here")
+def test_the_public_spike_file_needs_a_bin_width_and_nothing_else():
+    path = DATA / "Jan1912da02spks.mat"
+    with pytest.raises(ValueError, match="--bin-width"):
+        rm.fit(path)
+    assert estimate_intervals(path, bin_width=0.1).labels == tuple(range(1, 103))
