@@ -74,7 +74,8 @@ def few_symbols(codes: NDArray) -> NDArray:
     folded = np.empty(codes.shape, np.uint8)
     for signal, out in zip(codes, folded, strict=True):
         _, first, inverse, counts = np.unique_all(signal)
-        ranks = np.lexsort((first, -counts)).argsort()  # ties go to the first seen, not to a name
+        # Ties must follow neither the symbols' names nor time, so first sightings are scrambled.
+        ranks = np.lexsort((first * np.sqrt(2) % 1, -counts)).argsort()
         out[:] = np.minimum(ranks, MOST_CHANNELS - 1)[inverse]
     return folded
 

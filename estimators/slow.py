@@ -65,9 +65,10 @@ def measure_drift(sample: Sample) -> Drift:
     if sums_up.any() and not sample.symbolic:
         # A target that sums up its source takes the offset in its slope instead.
         slopes = block_means(sample.at_lag(0)) - block_means(sample.at_lag(1))
-        missed = np.maximum(
-            missed, sums_up * _spectra(slopes[:, None], freedom, sample.size).offsets
-        )
+        in_slope = _spectra(slopes[:, None], freedom, sample.size).offsets
+        # Further lags predict the slope's offset as they do the slope, as in filtered signals.
+        in_slope *= unexplained / _own_predictions(covariances[:, :2, :2])[0]
+        missed = np.maximum(missed, sums_up * in_slope)
     gains = freedom * np.log1p(missed / unexplained) / 2
     offsets = levels.offsets[np.arange(len(gains)), levels.least]
     return Drift(

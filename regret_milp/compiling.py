@@ -1,17 +1,20 @@
 """Numba kernels, each with the one signature that its annotations give.
 
 Kernels use plain loops: slice assignment, sorting and fancy indexing each add seconds to the first
-run. Numba's cache misses an edit to a callee in another file, so delete `*.nbi` after one.
+run.
 """
 
 import functools
 import sys
+import zlib
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 from typing import Any, TypeVar, cast, get_type_hints
 
 import numba
 import numpy as np
+from llvmlite.binding import get_host_cpu_name
 from numba import types
 
 Ints = np.ndarray[tuple[Any, ...], np.dtype[np.int64]]
@@ -39,14 +42,17 @@ _KERNEL_MODULES = (
     "reductions.decomposition",
     "reductions.scaling",
 )
+_KERNEL_FOLDERS = ("trees", "reductions", "heuristics", "exact/relaxations")
 _kernels: list[Any] = []
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _compiler(**options: bool) -> Callable[[Function], Function]:
+def _compiler(**options: Any) -> Callable[[Function], Function]:
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
+
     def decorate(function: Function) -> Function:
-        dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+        dispatcher = numba.njit(**options)(function)
         _kernels.append(dispatcher)
         return cast(Function, dispatcher)
 
@@ -73,22 +79,38 @@ def _numba_type(annotation: Any) -> Any:
     return types.BaseTuple.from_types(fields, annotation)
 
 
-@numba.njit(cache=True)
-def _probe() -> None:
-    """Is in the cache if, and only if, an earlier run has compiled the kernels."""
+@kernel
+def _never_called() -> None:
+    """Shows where numba keeps its cache."""
+
+
+def _receipt() -> Path:
+    """A file that exists once these very sources have been compiled for this machine.
+
+    Numba itself misses a change to a callee in another file, and would run the old code.
+    """
+    package = Path(__file__).parent
+    sources = [path for folder in _KERNEL_FOLDERS for path in (package / folder).rglob("*.py")]
+    stamps = sorted(path.stat().st_mtime for path in [*sources, Path(__file__)])
+    build = (stamps, sys.version, numba.__version__, get_host_cpu_name())
+    folder = Path(cast(Any, _never_called).stats.cache_path)
+    return folder / f"compiled-{zlib.crc32(repr(build).encode()):08x}"
 
 
 @functools.cache
 def ensure_compiled() -> None:
     """Compile all kernels on the first run, so that no later time limit has to pay for one."""
-    _probe()
-    if not _probe.stats.cache_misses:
+    receipt = _receipt()
+    if receipt.exists():
         return
     print("regret-milp: compiling its kernels, once; this takes up to 30 s.", file=sys.stderr)
     for module in _KERNEL_MODULES:
         import_module(f"regret_milp.{module}")
     for dispatcher in _kernels:
+        dispatcher.recompile()  # which empties its cache
+    for dispatcher in _kernels:
         hints = get_type_hints(dispatcher.py_func)
         del hints["return"]
         dispatcher.compile(tuple(_numba_type(hint) for hint in hints.values()))
         dispatcher.disable_compile()
+    receipt.touch()

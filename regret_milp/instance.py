@@ -249,7 +249,7 @@ def _weights(rows: Sequence[tuple[Any, ...]], column: int, side: str) -> NDArray
 def _square_matrices(lower: Any, upper: Any) -> tuple[list[NDArray[np.float64]], Any]:
     """Both as float arrays, and their labels. DataFrames are aligned by label, not position."""
     labels = getattr(lower, "columns", None)
-    matrices = []
+    matrices: list[np.ndarray] = []
     for side, matrix in (("lower", lower), ("upper", upper)):
         if hasattr(matrix, "toarray"):
             raise ValueError(f"{side} is sparse, where 0 could mean no arc; use from_edges")

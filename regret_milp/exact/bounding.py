@@ -47,7 +47,7 @@ class Bound(NamedTuple):
 
 
 class Bounder:
-    """`step` divides every regret, or is 0. `floor` is the least bound of all that was discarded."""
+    """`step` divides every regret, or is 0. `floor` is the least bound that was discarded."""
 
     def __init__(self, record: Record, step: float) -> None:
         self.record, self.step = record, step
@@ -123,7 +123,7 @@ class Bounder:
         return Bound(math.inf)
 
     def round(self, rival: Rival, *, polish: bool) -> None:
-        """Offer the tree nearest to the LP's solution. Improve it if it is the best, or if asked."""
+        """Offer the tree nearest to the LP's solution. Improve it if it is best, or if asked."""
         program, record, rules = rival.program, self.record, self.record.rules
         tree = program.rounded()
         key = hash((*np.sort(tree).tolist(), polish))

@@ -34,7 +34,7 @@ def branch_and_cut(record: Record) -> None:
 
 
 class RootCuts(NamedTuple):
-    """Rows for another solver's model of a record's graph. x_a is 1 if the tree has arc or edge a."""
+    """Rows for another solver's model of a record's graph. x_a is 1 if the tree has edge a."""
 
     planes: list[tuple[float, Floats]]  # the rival's cost θ is at most `constant + slopes·x`
     subtours: MaskTable  # the tree has at most |S| - 1 arcs inside each of these node sets
@@ -42,7 +42,7 @@ class RootCuts(NamedTuple):
 
 
 def root_cuts(record: Record) -> RootCuts:
-    """The root of the search on a scaled record that has a tree, and may get a better one and a bound.
+    """The root of the search on a scaled record with a tree. It may get a better one, and a bound.
 
     Raises `highs.Stopped` at the time limit or Ctrl-C.
     """

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..compiling import Ints
+from ..compiling import Floats, Ints
 from ..record import Record
 from ..trees.graph import CostGraph
 from ..trees.worst_case import cheapest_tree
@@ -41,7 +41,7 @@ def spanning_trees(graph: CostGraph) -> Iterator[Ints]:
             kept = np.append(kept, arc)
 
 
-def _tree_through(graph: CostGraph, cost: Ints, kept: Ints) -> Ints:
+def _tree_through(graph: CostGraph, cost: Floats, kept: Ints) -> Ints:
     cost = np.where(np.isinf(cost), np.inf, 1.0)
     cost[kept] = 0.0
     tree = cheapest_tree(graph._replace(lower=np.zeros(graph.arcs)), cost)

@@ -84,7 +84,7 @@ class LinearProgram:
 
     def basic(self) -> tuple[Mask, Mask]:
         """The basic columns and rows. Deleting a basic row or a nonbasic column keeps the basis."""
-        status, variables = self.highs.getBasicVariables()
+        status, variables = self.highs.getBasicVariables()  # type: ignore[attr-defined]
         checked(status)
         basic = np.zeros(self.highs.getNumCol() + len(variables), np.bool_)
         basic[variables] = True  # row r is given as -1 - r

@@ -9,7 +9,7 @@ from ..compiling import Ints
 from ..record import Record
 from .local_search import sweep
 from .moves import Choices
-from .parts import search_parts
+from .turns import search_parts
 
 # In units of the regret per node. The last stage only descends.
 _TEMPERATURES = np.append(np.geomspace(0.5, 0.03, 12), 0.0)

@@ -14,10 +14,10 @@ from ..compiling import Floats, Ints, kernel
 from ..record import Record
 from ..trees.graph import CostGraph
 from .moves import Choices, list_moves, room_for_moves
-from .parts import search_parts
 from .position import position
 from .scoring import NOISE, WORK, WORK_AT_A_TIME, Scorer, scored, try_moves
 from .tabu_moves import Memory, best_move, note_changes
+from .turns import search_parts
 
 _WALKS_AT_A_TIME = 2048
 _MEAN_PATIENCE = 1.15

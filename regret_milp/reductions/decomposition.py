@@ -98,7 +98,8 @@ def _exchange_classes(graph: CostGraph) -> Decomposition:
             node = _contracted(graph, start[label[start] != label[edges[0]]])
             ends = node[np.array([graph.tail[edges], graph.head[edges]])]
             nodes, ends = np.unique(ends, return_inverse=True)
-            columns = (*ends.reshape(2, -1), graph.lower[edges], graph.upper[edges], edges)
+            tail, head = ends.reshape(2, -1)
+            columns = (tail, head, graph.lower[edges], graph.upper[edges], edges)
             parts.append(cost_graph(len(nodes), *columns, directed=False))
 
     def join(edges: Ints) -> Ints:

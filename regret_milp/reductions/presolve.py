@@ -47,7 +47,7 @@ def least_costs(graph: CostGraph) -> Floats:
 
 
 def reduced_costs(graph: CostGraph) -> tuple[Floats, Floats]:
-    """Lower and upper costs less `least_costs`; a free root's arcs shift together, to start at 0."""
+    """Lower and upper costs less `least_costs`; a free root's arcs shift as one, to start at 0."""
     shift = least_costs(graph)[graph.head]
     lower, upper = graph.lower - shift, graph.upper - shift
     if graph.free_root and graph.arcs:

@@ -49,15 +49,10 @@ def scaled(record: Record) -> Record:
     if not graph.directed:  # any node can be the root; a hub of cheap edges is least often cut off
         cheap = lower + width <= np.sort(lower + width)[graph.nodes - 2]
         hub = np.bincount(np.append(graph.tail[cheap], graph.head[cheap])).argmax()
-        number[[ROOT, hub]] = number[[hub, ROOT]]
-    columns = (
-        number[graph.tail],
-        number[graph.head],
-        lower * factor,
-        (lower + width) * factor,
-        arcs,
-    )
-    small = cost_graph(graph.nodes, *(column[keep] for column in columns), **options)
+        number[ROOT], number[hub] = hub, ROOT
+    tail, head = number[graph.tail[keep]], number[graph.head[keep]]
+    lower, upper = lower[keep] * factor, (lower + width)[keep] * factor
+    small = cost_graph(graph.nodes, tail, head, lower, upper, arcs[keep], **options)
 
     rules = replace(record.rules, allowed=allowed, required=required).renumbered(small.origin)
     child = Record(small, record.run, rules)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.signal import butter, lfilter
 
 from estimators import directed_information
 from estimators.simulate_var import VarNetwork, gaussian_directed_information
@@ -29,6 +30,14 @@ def test_coverage(coefficients, noise, rows):
         result = directed_information(data, order=1)
         covered += ((result.lower <= truth) & (truth <= result.upper)).all()
     assert covered >= 93
+
+
+def test_smooth_signals_and_large_alphabets_are_not_taken_for_slow():
+    noise = np.random.default_rng(2).normal(size=(5000, 3))
+    smooth = directed_information(lfilter(*butter(4, 0.1), noise, axis=0), order=8)
+    assert smooth.upper.max() < 0.02
+    many = directed_information(noise[:500], order=1, bins=400)
+    assert not any("slow" in notice for notice in smooth.notices + many.notices)
 
 
 def test_only_the_slow_column_is_named_and_widened():

@@ -9,7 +9,7 @@ from small import all_regrets, random_instance
 
 import regret_milp as rm
 from regret_milp.benchmark.families import generate
-from regret_milp.heuristics import parts
+from regret_milp.heuristics import turns
 from regret_milp.heuristics.scenarios import sampled_trees
 from regret_milp.reductions.canonical import canonical_graph
 
@@ -20,7 +20,7 @@ HEURISTICS = ("midpoint", "pessimistic", "sampling", "local-search", *SEARCHES)
 @pytest.fixture(autouse=True)
 def no_clock(monkeypatch):
     """Only the count of work ends a search, so that a busy machine changes no result."""
-    monkeypatch.setattr(parts, "_SECONDS_PER_NODE", np.inf)
+    monkeypatch.setattr(turns, "_SECONDS_PER_NODE", np.inf)
 
 
 @pytest.mark.parametrize("method", HEURISTICS)

@@ -15,7 +15,7 @@ def memberships(sets: MaskTable) -> IntTable:
 
 @leaf
 def lowest_bit(word: int) -> int:
-    return trailing_zeros(word)
+    return trailing_zeros(word)  # type: ignore[call-arg]  # numba supplies the first argument
 
 
 @leaf

@@ -23,6 +23,7 @@ from .program import TreeProgram
 from .rival import CuttingPlanes
 
 _MOST_BANDS = 16
+_NODES_A_BAND = 8
 
 
 class GreedyCuts(CuttingPlanes):
@@ -39,7 +40,7 @@ class GreedyCuts(CuttingPlanes):
         self.recent: deque[Floats] = deque(maxlen=20)
         most = np.bincount(self.term, self.top - self.bottom, terms)
         self.add_terms(np.append(np.zeros(terms), base), np.append(most, base))
-        self.centre = 1.0 * graph.mask(tree)
+        self.centre = graph.mask(tree).astype(float)
         self._add(self._rises(self.centre), np.ones(terms, np.bool_))
 
     def separate(self, violation: float) -> int:
@@ -56,13 +57,13 @@ class GreedyCuts(CuttingPlanes):
 
     def planes(self) -> Iterator[tuple[float, Floats]]:
         for rise in self.recent:
-            yield self.base, np.bincount(self.edge, rise, self.graph.arcs)
+            yield self.base, np.bincount(self.edge, rise, self.graph.arcs).astype(float)
 
     def _split_into_pieces(self, tree: Ints) -> None:
         graph = self.graph
         ends = np.unique(np.append(graph.lower[tree], graph.upper[self.all_raised]))
         ends = np.append(ends, ends[-1] + 1)
-        bands = min(_MOST_BANDS, 1 + graph.nodes // 8)
+        bands = min(_MOST_BANDS, 1 + graph.nodes // _NODES_A_BAND)
         levels = np.unique(ends[np.linspace(0, len(ends) - 1, bands + 1).astype(int)])
         in_tree, pieces = graph.mask(tree), []
         for band, (low, high) in enumerate(pairwise(levels)):

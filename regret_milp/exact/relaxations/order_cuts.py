@@ -70,7 +70,7 @@ class OrderCuts(CuttingPlanes):
         graph = self.graph
         for best, backup in self.parents:
             rise = rise_with_backup(graph, best, backup)
-            yield graph.lower[best].sum(), np.bincount(best, rise, graph.arcs)
+            yield graph.lower[best].sum(), np.bincount(best, rise, graph.arcs).astype(float)
 
     def keep_only(self, cuts: Mask, columns: Mask) -> None:
         self.parents = self.parents[cuts[1:]]

@@ -44,7 +44,7 @@ class TreeProgram:
         if len(record.rules.rows.lower):
             self._add_side_rows(record.rules.rows)
         state = self.state
-        for edge in record.rules.required.nonzero()[0]:
+        for edge in record.rules.required.nonzero()[0].tolist():
             state = self.choices.with_edge(state, edge, ON)
         self.set_state(state)
         self.add_arcs(arcs[is_open[arcs]])

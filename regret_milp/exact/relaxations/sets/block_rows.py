@@ -103,7 +103,7 @@ def _list_options(
 
 @leaf
 def _list_choices(table: _Table, size: int, attachments: int) -> int:
-    """Returns their number, or 0 if there are too many. The last row of `choices` is the odometer."""
+    """Returns their number, or 0 if too many. The last row of `choices` is the odometer."""
     choices, count, member = table.choices, 0, 0
     choices[_MOST_CHOICES, 0] = -1
     while member >= 0:

@@ -19,7 +19,7 @@ class Rows(NamedTuple):
 
 
 def node_rows(graph: CostGraph, best: Ints, backup: Ints) -> Rows:
-    """The rival takes `best`, or `backup` if x has raised that above it. The two may be the same."""
+    """The rival takes `best`, or `backup` if x has raised that above it. They may be the same."""
     blocks = np.zeros((len(best), WIDTH), np.int64)
     blocks[:, 0], blocks[:, MEMBERS] = graph.head[best], graph.tail[best]
     blocks[:, MEMBERS + 1] = graph.tail[backup] * (graph.tail[backup] != graph.tail[best])

@@ -87,7 +87,7 @@ def _least_cover(
     best: MaskTable,
     row: int,
 ) -> tuple[bool, float, int]:
-    """Whether a set below `target` was put in `best[row]`; a bound on all covers; the steps taken."""
+    """Whether a set below `target` was put in `best[row]`; a bound on all covers; the steps."""
     nodes, entry = state.nodes, state.entry
     found, bound = False, entry[seed]
     paid, move, height, depth, step = 0.0, ~seed, 0, 0, 0

@@ -7,9 +7,8 @@ import numpy as np
 
 from ..compiling import Ints
 from ..record import Record
-from ..reductions.decomposition import decompose
-from ..reductions.presolve import useful_arcs
-from ..trees.worst_case import cheapest_tree, midpoint_tree
+from ..reductions.parts import Parts
+from ..trees.worst_case import cheapest_tree
 from .candidates import promising_arcs
 from .local_search import improve_tree
 from .moves import Choices, choices
@@ -32,21 +31,16 @@ def search_parts(record: Record, search: Search) -> None:
     if run.time_limit == math.inf:
         size = max(record.graph.nodes, 100)
         work_left, deadline = _WORK_PER_NODE * size, _SECONDS_PER_NODE * size
-    core = record.graph.subgraph(useful_arcs(record.graph, run))
-    graphs, join = decompose(core)
-    parts = [Record(graph, run) for graph in graphs]
-    for part in parts:
-        part.offer(midpoint_tree(part.graph))
+    parts = Parts(record)
+    for part in parts.records:
         part.offer(cheapest_tree(part.graph, part.graph.upper))
-    waiting, joined = [_turns(part, search, rng) for part in parts], math.inf
+    waiting = [_turns(part, search, rng) for part in parts.records]
+    parts.pass_on_tree()
     while waiting and work_left > 0 and not record.finished():
         spent = [None if run.must_stop() else next(turns, None) for turns in waiting]
         waiting = [turns for turns, work in zip(waiting, spent, strict=True) if work is not None]
         work_left -= sum(filter(None, spent))
-        if (regret := sum(part.regret for part in parts)) < joined:
-            arcs = np.concatenate([part.graph.origin[part.tree] for part in parts])
-            record.offer(core.origin[join(arcs)])
-            joined = regret
+        parts.pass_on_tree()
         if run.seconds > deadline:
             return
 

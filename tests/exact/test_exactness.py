@@ -1,0 +1,125 @@
+"""Every exact method against brute force, and the default against the plain MILP."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from small import least_regret, random_instance
+
+import regret_milp as rm
+from regret_milp.exact import root, search
+from regret_milp.methods import METHODS
+
+EXACT = [name for name, method in METHODS.items() if method.exact]
+CASES = [
+    case
+    for name in ("traps", "mmrbipy")
+    for case in json.loads((Path(__file__).parents[1] / "cases" / f"{name}.json").read_text())
+]
+
+
+def assert_optimal(solution, regret, note=None, rounding=1e-12):
+    assert solution.status == "optimal", note
+    assert solution.regret == pytest.approx(regret, rel=1e-6, abs=rounding), note
+    assert solution.regret == rm.max_regret(solution.instance, solution.edges).regret, note
+    assert solution.lower_bound <= regret * (1 + 1e-9) + rounding, note
+    assert solution.gap <= 1e-6, note
+
+
+@pytest.mark.parametrize("method", EXACT)
+def test_random_small_instances(method):
+    for seed in range({"branch-and-cut": 3000, "conde": 1000, "enumerate": 600}.get(method, 200)):
+        instance = random_instance(seed)
+        assert_optimal(rm.solve(instance, method, threads=1), least_regret(instance), seed)
+
+
+@pytest.mark.parametrize("method", EXACT)
+def test_recorded_cases(method, tmp_path):
+    for case in CASES:
+        path = tmp_path / "case.json"
+        path.write_text(json.dumps(case["instance"]))
+        instance = rm.read_instance(path)
+        if case["regret"] is None:
+            with pytest.raises(ValueError, match="cannot be reached"):
+                rm.solve(instance, method)
+        elif method not in ("enumerate", "benders") or len(instance.labels) <= 6:
+            assert_optimal(rm.solve(instance, method, threads=1), case["regret"], case["name"], 0)
+
+
+@pytest.mark.parametrize("method", EXACT)
+@pytest.mark.parametrize("change", ["tiny", "huge", "shifted", "never use"])
+def test_units_and_outliers(method, change):
+    for seed in range(90 if method == "branch-and-cut" else 12):
+        instance = random_instance(seed, nodes=(3, 5))
+        # On a grid that adding 1e9 does not disturb.
+        lower, upper = (instance.lower * 1024).round(), (instance.upper * 1024).round()
+        instance = replace(instance, lower=lower / 1024, upper=upper / 1024)
+        factor = {"tiny": 1e-9, "huge": 1e12}.get(change, 1)
+        shift = 1e9 * (change == "shifted")
+        lower, upper = instance.lower * factor + shift, instance.upper * factor + shift
+        if change == "never use":
+            arc = seed % len(lower)
+            lower[arc], upper[arc] = (0, 1e12) if instance.sense == "min" else (-1e12, 0)
+            instance = replace(instance, lower=lower, upper=upper)
+        solution = rm.solve(replace(instance, lower=lower, upper=upper), method, threads=1)
+        assert_optimal(solution, least_regret(instance) * factor, seed, rounding=1e-12 * factor)
+
+
+def test_the_set_lp_alone_is_exact(monkeypatch):
+    monkeypatch.setattr(root, "_hedges_on_direction", lambda _: True)
+    monkeypatch.setattr(root, "GLANCE", root.GLANCE._replace(violation=1e9))
+    for seed in range(400):
+        instance = random_instance(seed, ("rooted", "free")[seed % 2], nodes=(3, 5))
+        assert_optimal(rm.solve(instance, threads=1), least_regret(instance), seed)
+
+
+@pytest.mark.parametrize(
+    "family",
+    ["uniform", "plane15", "plane50", "var_tree", "var_dense", "var_spatial"]
+    + [f"undirected_{kind}" for kind in ("uniform", "plane15", "plane50", "unit", "layers")],
+)
+def test_the_default_agrees_with_the_plain_milp_where_it_must_branch(family):
+    for nodes in (8, 11):
+        instance = rm.generate(family, nodes, nodes)
+        assert_optimal(rm.solve(instance), rm.solve(instance, "milp-plain", threads=1).regret)
+
+
+@pytest.mark.parametrize("family", ["plane15", "plane50", "var_spatial"])
+def test_cuts_and_the_set_lp_agree_on_larger_instances(family, monkeypatch):
+    for seed in range(6):
+        instance, solutions = rm.generate(family, 26, seed), []
+        for with_sets in (False, True):
+            monkeypatch.setattr(root, "_hedges_on_direction", lambda _, answer=with_sets: answer)
+            solutions.append(rm.solve(instance, threads=1))
+        assert_optimal(solutions[1], solutions[0].regret, seed)
+
+
+@pytest.mark.parametrize(
+    ("name", "regret"),
+    [
+        ("uniform-500-1", 269.72464332),
+        ("plane15-100-1", 19.95412618),
+        ("var_dense-100-1", 0.92425750),
+        ("var_spatial-50-1", 0.34207241),
+        ("undirected_uniform-500-1", 299.52869802),
+        ("undirected_plane50-200-1", 86.61138922),
+        ("undirected_unit-50-1", 30),
+        ("undirected_layers-100-1", 49),
+    ],
+)
+def test_optima_that_another_solver_found(name, regret, monkeypatch):
+    """With threads from the first node on, and with waiting nodes out of room."""
+    monkeypatch.setattr(search, "_SECONDS_ALONE", 0.0)
+    monkeypatch.setattr(search, "_WAITING_BYTES", 1e4)
+    family, nodes, seed = name.split("-")
+    solution = rm.solve(rm.generate(family, int(nodes), int(seed)), threads=3)
+    assert_optimal(solution, regret, rounding=1e-8)
+
+
+def test_a_gap_of_zero_is_reached():
+    for seed in range(10):
+        solution = rm.solve(rm.generate("plane50", 25, seed), gap=0, threads=1)
+        assert solution.status == "optimal"
+        assert np.isclose(solution.lower_bound, solution.regret, rtol=1e-9)

@@ -1,0 +1,182 @@
+"""Each family of rows against every tree, and each search against every set."""
+
+import itertools
+
+import numpy as np
+import pytest
+from small import random_instance
+
+import regret_milp as rm
+from regret_milp.exact.bounding import GLANCE, ROOT_EFFORT, Bounder
+from regret_milp.exact.enumeration import spanning_trees
+from regret_milp.exact.relaxations import greedy_cuts
+from regret_milp.exact.relaxations.choices import ON
+from regret_milp.exact.relaxations.reduced_costs import price_arcs
+from regret_milp.exact.relaxations.sets import MEMBERS, WIDTH
+from regret_milp.exact.relaxations.sets.block_rival import BlockRival
+from regret_milp.exact.relaxations.sets.pricing import hypergraph, light_sets, polish
+from regret_milp.exact.relaxations.sets.stars import StarRival
+from regret_milp.exact.relaxations.subtours import overfull_sets
+from regret_milp.exact.root import cutting_planes, first_program
+from regret_milp.record import Record, Run
+from regret_milp.reductions.canonical import canonical_graph
+from regret_milp.reductions.scaling import scaled
+from regret_milp.trees.worst_case import cheapest_tree, midpoint_tree, worst_case
+
+
+def scaled_records(instances):
+    for instance in instances:
+        graph = canonical_graph(instance)
+        record = Record(graph, Run())
+        record.offer(midpoint_tree(graph))
+        if record.regret > 1e-6:
+            yield scaled(record)
+
+
+def allowed_trees(record):
+    return [tree for tree in spanning_trees(record.graph) if record.rules.admit(tree)]
+
+
+def subsets(nodes):
+    return np.array(list(itertools.product([False, True], repeat=nodes)))[1:]
+
+
+def test_order_and_greedy_cuts_hold_at_every_tree():
+    cuts = 0
+    for record in scaled_records(random_instance(seed, nodes=(4, 5)) for seed in range(120)):
+        rival, trees = cutting_planes(record), allowed_trees(record)
+        Bounder(record, 0.0).tighten(rival, 0.0, ROOT_EFFORT)
+        graph = record.graph
+        paid = [graph.upper[tree].sum() - worst_case(graph, tree).regret for tree in trees]
+        for constant, slopes in rival.planes():
+            assert (constant + slopes[np.array(trees)].sum(axis=1) >= np.array(paid) - 1e-7).all()
+            cuts += 1
+    assert cuts > 300
+
+
+@pytest.mark.parametrize("kind", ["rooted", "free", "undirected"])
+def test_no_tree_has_an_lp_value_above_its_regret(kind, monkeypatch):
+    """This covers the cuts as the LP has them: sparse, and split into terms by band and class."""
+    monkeypatch.setattr(greedy_cuts, "_NODES_A_BAND", 1)
+    sizes = (5, 6) if kind == "undirected" else (4, 4)
+    for record in scaled_records(random_instance(seed, kind, sizes) for seed in range(20)):
+        rival = cutting_planes(record)
+        Bounder(record, 0.0).tighten(rival, 0.0, ROOT_EFFORT)
+        program, start = rival.program, rival.program.state
+        program.add_arcs(program.choices.arcs)
+        for tree in allowed_trees(record)[:60]:
+            state = start
+            for edge in tree:
+                state = program.choices.with_edge(state, edge, ON)
+            program.set_state(state)
+            assert program.solve()
+            assert program.value <= worst_case(record.graph, tree).regret + 1e-6
+
+
+def attachments(graph, block):
+    """Every way to give the block's members parents from among them, its tails and the root."""
+    members = [node for node in block[:MEMBERS] if node]
+    usable = np.isin(graph.tail, [0, *block])
+    for arcs in itertools.product(*(np.flatnonzero(usable & (graph.head == j)) for j in members)):
+        parent = dict(zip(members, graph.tail[list(arcs)], strict=True))
+        ends = members
+        for _ in members:
+            ends = [parent[node] for node in ends if node in parent]
+        if not parent.keys() & ends:
+            yield arcs
+
+
+def set_rival(record, bounder):
+    if not record.graph.directed:
+        program = first_program(record)
+        return StarRival(program, cheapest_tree(program.graph, program.graph.upper))
+    cuts = cutting_planes(record)
+    bounder.tighten(cuts, 0.0, GLANCE._replace(violation=1e9))
+    rival = BlockRival(first_program(record), cuts)
+    rival.largest = MEMBERS
+    return rival
+
+
+@pytest.mark.parametrize("family", ["var_spatial", "plane50", "undirected_unit", None])
+def test_set_rows_pay_for_an_attachment_and_early_bounds_hold(family):
+    instances = (
+        rm.generate(family, 5 + (family != "var_spatial"), seed)
+        if family
+        else random_instance(seed, nodes=(5, 5))
+        for seed in range(24)
+    )
+    wide_rows = early_bounds = 0
+    for record in scaled_records(instances):
+        bounder, trees = Bounder(record, 0.0), allowed_trees(record)
+        rival = set_rival(record, bounder)
+        program, graph = rival.program, rival.graph
+        best = min(worst_case(record.graph, tree).regret for tree in trees)
+        added, add_rows = [], rival.add_rows
+        rival.add_rows = lambda rows, added=added, add=add_rows: added.append(rows) or add(rows)
+        for _ in range(12):
+            assert program.solve()
+            prices = price_arcs(program)
+            loss, columns = rival.price(0.0)
+            assert prices.bound - loss <= best + 1e-6
+            early_bounds += columns > 0
+            if not columns + program.add_arcs(prices.wanted):
+                program.separate_subtours()
+                rival.separate(1e-6)
+
+        edges = np.array([record.graph.mask(tree) for tree in trees])[:, graph.origin]
+        scenarios = np.where(edges, graph.upper, graph.lower)
+        x = [graph.mask(cheapest_tree(graph, np.where(own, graph.lower, np.inf))) for own in edges]
+        for rows in added:
+            for line, block in enumerate(rows.blocks):
+                _, arcs, slopes = rows.slopes.where(rows.slopes.line == line)
+                cheapest = scenarios[:, list(attachments(graph, block))].sum(axis=2).min(axis=1)
+                paid = rows.constant[line] + np.array(x)[:, arcs] @ slopes
+                assert (paid >= cheapest - 1e-7).all()
+                wide_rows += np.count_nonzero(block) > 2
+    assert wide_rows > 20
+    assert early_bounds > 5
+
+
+def test_overfull_sets_are_found_if_and_only_if_there_are_any():
+    found = 0
+    for seed in range(500):
+        rng = np.random.default_rng(seed)
+        tail, head = np.array(list(itertools.permutations(range(7), 2)))[rng.choice(42, 9)].T
+        x = -np.sort(-rng.choice([0.2, 1 / 3, 0.5, 2 / 3, 1.0], 9))
+        sets = np.empty((20, 7), bool)
+        sets = sets[: overfull_sets(tail.copy(), head.copy(), x, sets)]
+        excess = [(s[:, tail] & s[:, head]) @ x - s.sum(axis=1) + 1 for s in (sets, subsets(7))]
+        assert (excess[0] > 1e-4).all(), seed
+        assert bool(len(sets)) == (excess[1] > 1e-4).any(), seed
+        found += bool(len(sets))
+    assert 100 < found < 450
+
+
+@pytest.mark.parametrize("steps", [2, 10_000])
+def test_no_set_is_lighter_than_pricing_says(steps):
+    nodes, light = 8, 0
+    every = np.hstack([np.zeros((2 ** (nodes - 1) - 1, 1), bool), subsets(nodes - 1)])
+    for seed in range(300):
+        rng = np.random.default_rng(seed)
+        blocks = np.zeros((24, WIDTH), np.int64)
+        for block in blocks:
+            order, size, tails = rng.permutation(np.arange(1, nodes)), *rng.integers([1, 0], 4)
+            block[:size], block[MEMBERS : MEMBERS + tails] = order[:size], order[size:][:tails]
+        weights = rng.uniform(0, 0.5, len(blocks))
+
+        def covers(sets, blocks=blocks, weights=weights):
+            inside = sets[:, blocks]
+            met, spoiled = inside[..., :MEMBERS].any(axis=2), inside[..., MEMBERS:].any(axis=2)
+            return (met & ~spoiled) @ weights
+
+        graph, sets = hypergraph(blocks, weights, nodes), np.empty((nodes, nodes), bool)
+        seeds, shortfall, done = (np.zeros(nodes - 1, kind) for kind in (np.int64, float, bool))
+        sets = sets[: light_sets(graph, steps, sets, seeds, shortfall, done)]
+        first_seed = every[:, seeds].argmax(axis=1)
+        assert (covers(every) >= 1 - shortfall[first_seed] - 1e-9).all(), seed
+        assert (covers(sets) < 1).all() and not sets[:, 0].any(), seed
+        if steps > 2:
+            assert done.all() and bool(len(sets)) == (covers(every) < 1).any(), seed
+        assert polish(graph, sets) == pytest.approx(covers(sets)), seed
+        light += bool(len(sets))
+    assert light > 30
