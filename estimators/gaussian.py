@@ -1,15 +1,14 @@
 """The linear Gaussian model: information as the log ratio of two residual variances."""
 
-from math import prod
-
 import numpy as np
 from numba import njit
 
 from estimators.evidence import Evidence, long_run_variance
-from estimators.least_squares import Regressions, lagged_moments, regress
+from estimators.least_squares import Regressions, regress
 from estimators.memory import memory_factor
+from estimators.moments import aligned_rows, fill_window
 from estimators.outline import Outline, block_means, mean_of
-from estimators.sample import Floats, Integers, Sample
+from estimators.sample import Floats, Sample
 
 
 def standardized(values: Floats) -> Floats:
@@ -25,7 +24,7 @@ def standardized(values: Floats) -> Floats:
 
 def gaussian_evidence(sample: Sample) -> Evidence:
     """Half the log ratio of the residual variances without and with each source."""
-    means, covariances = lagged_moments(sample)
+    means, covariances = sample.moments
     fits = regress(covariances, sample.labels)
     added = len(sample.source_lags)
     return Evidence(
@@ -40,7 +39,7 @@ def gaussian_evidence(sample: Sample) -> Evidence:
 
 def gaussian_scores(sample: Sample) -> Floats:
     """Each pair's BIC at orders 1 to `sample.order`, indexed [order - 1, source, target]."""
-    _, covariances = lagged_moments(sample)
+    _, covariances = sample.moments
     scores = np.full(covariances[0, 1:].shape, np.inf)
     for order in range(1, sample.order + 1):
         try:
@@ -61,9 +60,9 @@ def _residuals(sample: Sample, means: Floats, fits: Regressions) -> Outline:
 
 def _variance(sample: Sample, means: Floats, fits: Regressions) -> Floats:
     squares, batch_squares = np.zeros((2, *fits.variances.shape))
-    window = _aligned_rows((*means.shape, np.diff(sample.batch_edges).max()))
+    window = aligned_rows((*means.shape, np.diff(sample.batch_edges).max()))
     for batch in sample.batches:
-        _fill_window(sample.values, sample.rows[batch], means, window)
+        fill_window(sample.values, sample.rows[batch], means, window)
         _add_influences(
             window[0],
             window[sample.source_lags.start :],
@@ -76,27 +75,6 @@ def _variance(sample: Sample, means: Floats, fits: Regressions) -> Floats:
             batch_squares,
         )
     return long_run_variance(sample, squares, batch_squares)
-
-
-def _aligned_rows(shape: tuple[int, ...]) -> Floats:
-    """Padded so that each row starts a cache line, where vector loads are twice as fast."""
-    padded = (*shape[:2], -(-shape[2] // 32) * 32)
-    memory = np.empty(prod(padded) + 8)
-    start = -memory.ctypes.data % 64 // 8
-    return memory[start : start + prod(padded)].reshape(padded)
-
-
-@njit(cache=True)
-def _fill_window(values: Floats, rows: Integers, means: Floats, window: Floats) -> None:
-    """Centred values [lag, signal, row], and then zeros, which have no influence."""
-    for signal in range(len(values)):
-        series = values[signal]
-        for lag in range(len(window)):
-            out, mean = window[lag, signal], means[lag, signal]
-            for t in range(len(rows)):
-                out[t] = series[np.uint64(rows[t] - lag)] - mean
-            for t in range(len(rows), len(out)):
-                out[t] = 0
 
 
 @njit(cache=True, fastmath=True)

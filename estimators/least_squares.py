@@ -1,14 +1,12 @@
 """Every pair's linear regressions, from one covariance matrix of all signals at all lags."""
 
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
 
 import numpy as np
 
-from estimators.sample import Floats, Sample, no_signal
+from estimators.sample import Floats, no_signal
 
 EXACT = 1e-12  # a residual variance this small, of a signal with variance 1, is rounding error
-MOST_REGRESSORS = 8_000  # their covariance matrix takes 0.5 GB, and the regressions a few more
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,39 +18,6 @@ class Regressions:
     variances: Floats  # [target, source], s_e
     source_weights: Floats  # [target, source, lag]
     target_weights: Floats  # [target, source, lag], on the target's past beside that source
-
-
-def lagged_moments(sample: Sample) -> tuple[Floats, Floats]:
-    """Means [lag, signal] and covariances [lag, lag, signal, signal] over the usable rows."""
-    lags, signals = sample.order + 1, len(sample.labels)
-    if lags * signals > MOST_REGRESSORS:
-        raise ValueError(
-            f"{signals} signals at order {sample.order} make {lags * signals:,} regressors, and "
-            f"the limit is {MOST_REGRESSORS:,}; use a lower order or fewer columns"
-        )
-    totals, products = np.zeros((lags, signals)), np.zeros((lags, lags, signals, signals))
-    for start in range(0, sample.size, 4096):
-        part = slice(start, start + 4096)
-        present = sample.at_lag(0, part)
-        totals[0] += present @ np.ones(present.shape[1])
-        for lag in range(lags):
-            products[0, lag] += present @ (sample.at_lag(lag, part) if lag else present).T
-
-    # One more step back gives the same sums, but for the two ends of each unbroken stretch.
-    breaks = np.flatnonzero(np.diff(sample.rows, prepend=-2, append=-2) != 1)
-    first, after = sample.rows[breaks[:-1]], sample.rows[breaks[1:] - 1] + 1
-    for a in range(1, lags):
-        gained, lost = sample.values[:, first - a], sample.values[:, after - a]
-        totals[a] = totals[a - 1] + (gained - lost).sum(axis=1)
-        for b in range(a, lags):
-            ends = gained @ sample.values[:, first - b].T - lost @ sample.values[:, after - b].T
-            products[a, b] = products[a - 1, b - 1] + ends
-
-    means = totals / sample.size
-    for a, b in combinations_with_replacement(range(lags), 2):
-        products[a, b] = products[a, b] / sample.size - np.outer(means[a], means[b])
-        products[b, a] = products[a, b].T
-    return means, products
 
 
 def regress(covariances: Floats, labels: tuple) -> Regressions:

@@ -107,8 +107,8 @@ def _check_shapes(trials: list[Any]) -> None:
 
 def _transposed(table: np.ndarray) -> Floats:
     values = np.empty(table.shape[::-1])
-    for start in range(0, len(table), 512):  # in pieces that stay in the cache
-        values[:, start : start + 512] = table[start : start + 512].T
+    for start in range(0, len(table), 256):  # in pieces that stay in the cache
+        values[:, start : start + 256] = table[start : start + 256].T
     return values
 
 

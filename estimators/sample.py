@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from estimators.moments import lagged_moments
 from estimators.outline import Outline, number_outline, symbol_outline
 
 Floats = NDArray[np.float64]
@@ -41,6 +42,11 @@ class Sample:
     @cached_property
     def outline(self) -> Outline:
         return (symbol_outline if self.symbolic else number_outline)(self.at_lag(0))
+
+    @cached_property
+    def moments(self) -> tuple[Floats, Floats]:
+        """Means [lag, signal] and covariances [lag, lag, signal, signal]. Do not write."""
+        return lagged_moments(self.values, self.rows, self.order)
 
     @property
     def source_lags(self) -> range:

@@ -15,7 +15,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from estimators.outline import block_means, few_symbols, mean_of
+from estimators.outline import block_means, few_symbols
 from estimators.sample import Flags, Floats, Integers, Sample
 
 COMPONENTS = 48
@@ -125,13 +125,7 @@ def _grid(count: int) -> tuple[Floats, Floats, Floats]:
 
 def _number_moments(sample: Sample) -> tuple[Floats, Floats]:
     """Each signal's covariances [signal, lag, lag], and its one free channel."""
-    covariances = np.empty((len(sample.labels), sample.order + 1, sample.order + 1))
-    for signal, out in enumerate(covariances):
-        lagged = sample.lags_of(signal)
-        centres = [mean_of(values) for values in lagged]
-        for a, b in combinations_with_replacement(range(len(lagged)), 2):
-            out[a, b] = out[b, a] = lagged[a] @ lagged[b] / sample.size - centres[a] * centres[b]
-    return covariances, np.ones((len(covariances), 1))
+    return np.einsum("abss->sab", sample.moments[1]), np.ones((len(sample.labels), 1))
 
 
 def _symbol_moments(sample: Sample) -> tuple[Floats, Floats]:

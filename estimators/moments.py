@@ -1,0 +1,101 @@
+"""The means and covariances of all signals at all lags, in pieces that stay in the cache."""
+
+from itertools import combinations_with_replacement
+from math import prod
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+MOST_REGRESSORS = 8_000  # their covariance matrix takes 0.5 GB, and the regressions a few more
+_ROWS_AT_A_TIME = 256
+
+
+def lagged_moments(values: NDArray, rows: NDArray, order: int) -> tuple[NDArray, NDArray]:
+    """Means [lag, signal] and covariances [lag, lag, signal, signal] over `rows`."""
+    lags, signals = order + 1, len(values)
+    if lags * signals > MOST_REGRESSORS:
+        raise ValueError(
+            f"{signals} signals at order {order} make {lags * signals:,} regressors, and "
+            f"the limit is {MOST_REGRESSORS:,}; use a lower order or fewer columns"
+        )
+    totals, products = np.zeros((lags, signals)), np.zeros((lags, lags, signals, signals))
+    window = aligned_rows((lags, signals, _ROWS_AT_A_TIME))
+    no_means = np.zeros((lags, signals))
+    for start in range(0, len(rows), _ROWS_AT_A_TIME):
+        fill_window(values, rows[start : start + _ROWS_AT_A_TIME], no_means, window)
+        _add_products(window, totals[0], products[0])
+    products[0, 0] = np.triu(products[0, 0]) + np.triu(products[0, 0], 1).T
+
+    # One more step back gives the same sums, but for the two ends of each unbroken stretch.
+    breaks = np.flatnonzero(np.diff(rows, prepend=-2, append=-2) != 1)
+    first, after = rows[breaks[:-1]], rows[breaks[1:] - 1] + 1
+    for a in range(1, lags):
+        gained, lost = values[:, first - a], values[:, after - a]
+        totals[a] = totals[a - 1] + (gained - lost).sum(axis=1)
+        for b in range(a, lags):
+            ends = gained @ values[:, first - b].T - lost @ values[:, after - b].T
+            products[a, b] = products[a - 1, b - 1] + ends
+
+    means = totals / len(rows)
+    for a, b in combinations_with_replacement(range(lags), 2):
+        products[a, b] = products[a, b] / len(rows) - np.outer(means[a], means[b])
+        products[b, a] = products[a, b].T
+    return means, products
+
+
+def aligned_rows(shape: tuple[int, ...]) -> NDArray:
+    """Padded so that each row starts a cache line, where vector loads are twice as fast."""
+    padded = (*shape[:2], -(-shape[2] // 32) * 32)
+    memory = np.empty(prod(padded) + 8)
+    start = -memory.ctypes.data % 64 // 8
+    return memory[start : start + prod(padded)].reshape(padded)
+
+
+@njit(cache=True)
+def fill_window(values: NDArray, rows: NDArray, means: NDArray, window: NDArray) -> None:
+    """Centred values [lag, signal, row], and then zeros, which have no influence."""
+    for signal in range(len(values)):
+        series = values[signal]
+        for lag in range(len(window)):
+            out, mean = window[lag, signal], means[lag, signal]
+            if rows[-1] - rows[0] < len(rows):  # no gap, so the copy can be vectorized
+                stretch = series[rows[0] - lag :]
+                for t in range(len(rows)):
+                    out[t] = stretch[t] - mean
+            else:
+                for t in range(len(rows)):
+                    out[t] = series[rows[t] - lag] - mean
+            for t in range(len(rows), len(out)):
+                out[t] = 0
+
+
+@njit(cache=True, fastmath=True)
+def _add_products(window: NDArray, totals: NDArray, products: NDArray) -> None:
+    """Of the present with each lag, and above the diagonal with itself.
+
+    Blocks of 2 × 4 signals stay in registers. On tables this thin that halves BLAS's time.
+    """
+    lags, signals, rows = window.shape
+    last = signals - 1
+    for signal in range(signals):
+        total = 0.0
+        for t in range(rows):
+            total += window[0, signal, t]
+        totals[signal] += total
+    for lag in range(lags):
+        past = window[lag]
+        for j in range(0, signals, 4):
+            p, q = past[j], past[min(j + 1, last)]
+            r, s = past[min(j + 2, last)], past[min(j + 3, last)]
+            for i in range(0, signals if lag else min(j + 4, signals), 2):
+                a, b = window[0, i], window[0, min(i + 1, last)]
+                ap = aq = ar = as_ = bp = bq = br = bs = 0.0
+                for t in range(rows):
+                    ap, aq = ap + a[t] * p[t], aq + a[t] * q[t]
+                    ar, as_ = ar + a[t] * r[t], as_ + a[t] * s[t]
+                    bp, bq = bp + b[t] * p[t], bq + b[t] * q[t]
+                    br, bs = br + b[t] * r[t], bs + b[t] * s[t]
+                for k, total in enumerate((ap, aq, ar, as_, bp, bq, br, bs)):
+                    if i + k // 4 < signals and j + k % 4 < signals:
+                        products[lag, i + k // 4, j + k % 4] += total
