@@ -21,14 +21,38 @@ from regret_milp.benchmark.families import FAMILIES
 LIMIT = 60
 RUNGS = {
     "plain": [f"{name}-15-1" for name, family in FAMILIES.items() if family.directed],
-    "timed": """uniform-500-1 plane15-100-1 plane15-200-1 plane50-100-1 plane50-200-1 plane50-300-1
-        var_tree-200-1 var_dense-100-1 var_spatial-50-1 var_spatial-100-1 var_spatial-200-1
-        undirected_uniform-500-1 undirected_plane15-200-1 undirected_plane50-200-1""".split(),
-    "ties": """undirected_unit-30-1 undirected_unit-50-1 undirected_layers-30-1
-        undirected_layers-100-1""".split(),
-    "frontier": """plane15-300-1 var_spatial-200-2 var_dense-200-1 var_tree-500-1
-        undirected_plane15-500-1 undirected_plane50-500-1 undirected_unit-100-1""".split(),
-}  # fmt: skip
+    "timed": [
+        "uniform-500-1",
+        "plane15-100-1",
+        "plane15-200-1",
+        "plane50-100-1",
+        "plane50-200-1",
+        "plane50-300-1",
+        "var_tree-200-1",
+        "var_dense-100-1",
+        "var_spatial-50-1",
+        "var_spatial-100-1",
+        "var_spatial-200-1",
+        "undirected_uniform-500-1",
+        "undirected_plane15-200-1",
+        "undirected_plane50-200-1",
+    ],
+    "ties": [
+        "undirected_unit-30-1",
+        "undirected_unit-50-1",
+        "undirected_layers-30-1",
+        "undirected_layers-100-1",
+    ],
+    "frontier": [
+        "plane15-300-1",
+        "var_spatial-200-2",
+        "var_dense-200-1",
+        "var_tree-500-1",
+        "undirected_plane15-500-1",
+        "undirected_plane50-500-1",
+        "undirected_unit-100-1",
+    ],
+}
 
 
 def warm_up():

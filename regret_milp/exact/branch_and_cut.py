@@ -13,6 +13,7 @@ from ..trees.graph import CostGraph, cost_graph
 from .bounding import Bounder
 from .highs import Stopped
 from .parts import solve_by_parts
+from .quick_search import quick_search
 from .relaxations.choices import OFF
 from .relaxations.rival import NoRival
 from .root import best_relaxation, cutting_planes, first_program, settle_root
@@ -47,7 +48,7 @@ def root_cuts(record: Record) -> RootCuts:
     Raises `highs.Stopped` at the time limit or Ctrl-C.
     """
     assert record.tree is not None
-    rival = cutting_planes(record)
+    rival = cutting_planes(record, record.rules.allowed)
     settle_root(Bounder(record, 0.0), rival, record.bound)
     program = rival.program
     allowed = np.append(program.choices.edges(program.state != OFF), record.tree)
@@ -68,7 +69,8 @@ def _find_any_tree(record: Record) -> None:
 
     trial.on_tree = found
     if graph.nodes > 1:
-        Search(Bounder(trial, 0.0), NoRival(first_program(trial)), 0.0).finish()
+        rival = NoRival(first_program(trial, trial.rules.allowed))
+        Search(Bounder(trial, 0.0), rival, 0.0).finish()
     record.prove(math.inf)
 
 
@@ -84,7 +86,12 @@ def _solve(unscaled: Record) -> None:
 
     record.on_tree = found
     bounder = Bounder(record, step)
-    rival, bound = best_relaxation(bounder)
+    is_open = record.rules.allowed
+    if record.graph.directed and not len(record.rules.rows.lower):
+        is_open = quick_search(bounder)
+    if record.closed:
+        return
+    rival, bound = best_relaxation(bounder, is_open)
     bound = settle_root(bounder, rival, bound)
     if bound < bounder.cutoff:
         Search(bounder, rival, bound).finish()

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..compiling import Mask
 from ..record import Record
 from ..trees.worst_case import cheapest_tree
 from .bounding import GLANCE, ROOT_EFFORT, Bounder
@@ -19,27 +20,28 @@ _MOST_NODES_WITH_SETS = 2000  # the set LP keeps tables over all pairs of nodes
 _LEAST_TWO_WAY = 2.0
 
 
-def first_program(record: Record) -> TreeProgram:
+def first_program(record: Record, is_open: Mask) -> TreeProgram:
     ways = Orientation(record.graph)
     arcs = ways.cheapest_into_each_node(_FIRST_ARCS)
     if record.tree is not None:
         arcs = np.union1d(arcs, ways.arcs_of[record.tree][ways.arcs_of[record.tree] >= 0])
-    return TreeProgram(record, ways, record.rules.allowed[ways.graph.origin], arcs)
+    return TreeProgram(record, ways, is_open[ways.graph.origin], arcs)
 
 
-def cutting_planes(record: Record) -> CuttingPlanes:
+def cutting_planes(record: Record, is_open: Mask) -> CuttingPlanes:
     assert record.tree is not None
-    return (OrderCuts if record.graph.directed else GreedyCuts)(first_program(record), record.tree)
+    family = OrderCuts if record.graph.directed else GreedyCuts
+    return family(first_program(record, is_open), record.tree)
 
 
-def best_relaxation(bounder: Bounder) -> tuple[Rival, float]:
+def best_relaxation(bounder: Bounder, is_open: Mask) -> tuple[Rival, float]:
     """Cuts, unless the set LP promises to close a gap that they cannot. Also the bound so far."""
     record, graph = bounder.record, bounder.record.graph
     sets_fit = graph.nodes <= _MOST_NODES_WITH_SETS
     if sets_fit and not graph.directed and (graph.upper - graph.lower).max() < 2.5 * bounder.step:
-        program = first_program(record)
+        program = first_program(record, is_open)
         return StarRival(program, cheapest_tree(program.graph, program.graph.upper)), record.bound
-    cuts = cutting_planes(record)
+    cuts = cutting_planes(record, is_open)
     if not sets_fit or not isinstance(cuts, OrderCuts):
         return cuts, record.bound
     bound = bounder.tighten(cuts, record.bound, GLANCE).proved

@@ -8,7 +8,7 @@ from ..trees.graph import CostGraph
 from .candidates import promising_arcs
 from .moves import Choices, choices, list_moves, room_for_moves
 from .position import position
-from .scoring import NOISE, SCORED, WORK, WORK_AT_A_TIME, Scorer, scored, try_moves
+from .scoring import NOISE, SCORED, WORK, WORK_AT_A_TIME, Scorer, tallied, try_moves
 
 _NO_SLACK = np.zeros(1)
 
@@ -51,7 +51,7 @@ def sweep(
     """
     moves, tally = room_for_moves(graph, choice), np.full(2, 0)
     scorer, step = Scorer(scenario, moves, tally), 0
-    best = now = scored(graph, scorer, tree)
+    best = now = tallied(graph, scorer, tree)
     while untried and tally[WORK] < WORK_AT_A_TIME:
         at, regret = position(graph, choice.arcs, now.tree, now.rival), now.regret
         tally[WORK] += 8 * graph.nodes + len(choice.arcs)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..compiling import Floats, Ints, subkernel
 from ..trees.graph import CostGraph
-from ..trees.worst_case import cheapest_tree
+from ..trees.worst_case import Scored, scored
 from .moves import Moves, entering_arcs, moved
 from .position import Position
 from .rivals import remember, worst_loss
@@ -23,12 +23,6 @@ class Scorer(NamedTuple):
     tally: Ints  # of `WORK`, and of trees `SCORED`
 
 
-class Scored(NamedTuple):
-    regret: float
-    tree: Ints
-    rival: Ints
-
-
 @subkernel
 def nothing() -> Scored:
     no_tree = np.empty(0, np.int64)
@@ -36,25 +30,12 @@ def nothing() -> Scored:
 
 
 @subkernel
-def scored(graph: CostGraph, scorer: Scorer, tree: Ints) -> Scored:
-    scenario = scorer.scenario
-    for arc in tree:
-        scenario[arc] = graph.upper[arc]
-    rival = cheapest_tree(graph, scenario)
-    # A compensated sum, since a huge cost that both trees pay must not swallow the small ones.
-    total = error = 0.0
-    for index in range(len(tree)):
-        for term in (scenario[tree[index]], -scenario[rival[index]]):
-            before, total = total, total + term
-            added = total - before
-            error += (before - (total - added)) + (term - added)
-    for arc in tree:
-        scenario[arc] = graph.lower[arc]
+def tallied(graph: CostGraph, scorer: Scorer, tree: Ints) -> Scored:
     scorer.tally[WORK] += (graph.nodes + 8) * (
         20 if graph.free_root else 13 if graph.directed else 3
     )
     scorer.tally[SCORED] += 1
-    return Scored(total + error, tree, rival)
+    return scored(graph, scorer.scenario, tree)
 
 
 @subkernel
@@ -78,7 +59,7 @@ def try_moves(
             and worst_loss(graph, at.rivals, at.own, moves.entering, count) >= ceiling
         ):
             continue
-        trial = scored(graph, scorer, moved(graph, at, moves, move, count))
+        trial = tallied(graph, scorer, moved(graph, at, moves, move, count))
         if trial.regret < ceiling:
             return trial
         if graph.directed:

@@ -15,7 +15,7 @@ from ..record import Record
 from ..trees.graph import CostGraph
 from .moves import Choices, list_moves, room_for_moves
 from .position import position
-from .scoring import NOISE, WORK, WORK_AT_A_TIME, Scorer, scored, try_moves
+from .scoring import NOISE, WORK, WORK_AT_A_TIME, Scorer, tallied, try_moves
 from .tabu_moves import Memory, best_move, note_changes
 from .turns import search_parts
 
@@ -67,7 +67,7 @@ def _follow(
     scorer, size = Scorer(scenario, moves, tally), len(choice.arcs)
     near, dropped = np.full(graph.nodes, -1), np.full(len(scenario), -1)
     memory = Memory(near, dropped, np.empty(size), np.empty(size, np.int64))
-    best = base = scored(graph, scorer, tree)
+    best = base = tallied(graph, scorer, tree)
     home = position(graph, choice.arcs, base.tree, base.rival)
     for walk in range(len(plan.arc)):
         arc, rise, noise = plan.arc[walk], plan.rise[walk], NOISE * abs(base.regret)

@@ -8,9 +8,10 @@ from ..compiling import Floats, Ints, leaf, subkernel
 from ..trees.graph import ROOT, CostGraph
 from ..trees.kruskal import Rooted
 from ..trees.structures import heap_pop, heap_push
+from ..trees.worst_case import Scored
 from .moves import Choices, list_moves, most_promising
 from .position import Position, lower_end
-from .scoring import NOISE, WORK, Scored, Scorer, nothing, try_moves
+from .scoring import NOISE, WORK, Scorer, nothing, try_moves
 
 
 class Memory(NamedTuple):

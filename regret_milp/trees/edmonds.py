@@ -20,9 +20,7 @@ class Contraction(NamedTuple):
 
     sets: int  # 0 if the graph has no spanning tree
     around: Ints  # the next larger set, or -1
-    dual: (
-        Floats  # the duals sum to the tree's cost, and those that an arc enters to at most its own
-    )
+    dual: Floats  # all sum to the tree's cost, and those that an arc enters to at most its own
     entering: Ints
 
 
@@ -148,9 +146,11 @@ def contract(graph: CostGraph, cost: Floats) -> Contraction:
 
 
 @subkernel
-def edmonds(graph: CostGraph, cost: Floats) -> Ints:
-    """The arc into each of the nodes 1, 2, ..., or no arcs if there is no spanning tree."""
-    nested = contract(graph, cost)
+def expanded(graph: CostGraph, nested: Contraction) -> Ints:
+    """The arc into each of the nodes 1, 2, ..., or no arcs if there is no spanning tree.
+
+    It uses up `nested.entering`.
+    """
     tree = np.full(graph.nodes - 1 if nested.sets else 0, -1)
     for outer in range(nested.sets - 1, 0, -1):
         arc = nested.entering[outer]

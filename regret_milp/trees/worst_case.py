@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import Floats, Ints, kernel
-from .edmonds import edmonds
+from ..compiling import Floats, Ints, kernel, subkernel
+from .edmonds import contract, expanded
 from .graph import CostGraph
 from .kruskal import kruskal
 
@@ -14,7 +14,7 @@ from .kruskal import kruskal
 @kernel
 def cheapest_tree(graph: CostGraph, cost: Floats) -> Ints:
     """Needs `cost >= graph.lower`; infinite costs mark absent arcs. Empty if no tree spans."""
-    return edmonds(graph, cost) if graph.directed else kruskal(graph, cost)
+    return expanded(graph, contract(graph, cost)) if graph.directed else kruskal(graph, cost)
 
 
 def cheapest_tree_at_any_cost(graph: CostGraph, cost: Floats) -> Ints:
@@ -41,3 +41,27 @@ def worst_case(graph: CostGraph, tree: Ints) -> WorstCase:
     # Summed exactly, since a huge cost that both trees pay must not swallow the small ones.
     regret = math.fsum([*scenario[tree].tolist(), *(-scenario[rival]).tolist()])
     return WorstCase(max(regret, 0.0), scenario, rival)
+
+
+class Scored(NamedTuple):
+    regret: float
+    tree: Ints
+    rival: Ints
+
+
+@subkernel
+def scored(graph: CostGraph, scenario: Floats, tree: Ints) -> Scored:
+    """`worst_case` for kernels. `scenario` holds the lower costs before and after."""
+    for arc in tree:
+        scenario[arc] = graph.upper[arc]
+    rival = cheapest_tree(graph, scenario)
+    # A compensated sum, since a huge cost that both trees pay must not swallow the small ones.
+    total = error = 0.0
+    for index in range(len(tree)):
+        for term in (scenario[tree[index]], -scenario[rival[index]]):
+            before, total = total, total + term
+            added = total - before
+            error += (before - (total - added)) + (term - added)
+    for arc in tree:
+        scenario[arc] = graph.lower[arc]
+    return Scored(total + error, tree, rival)

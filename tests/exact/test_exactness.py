@@ -9,7 +9,7 @@ import pytest
 from small import least_regret, random_instance
 
 import regret_milp as rm
-from regret_milp.exact import root, search
+from regret_milp.exact import branch_and_cut, quick_search, root, search
 from regret_milp.methods import METHODS
 
 EXACT = [name for name, method in METHODS.items() if method.exact]
@@ -28,14 +28,29 @@ def assert_optimal(solution, regret, note=None, rounding=1e-12):
     assert solution.gap <= 1e-6, note
 
 
-@pytest.mark.parametrize("method", EXACT)
+def skip_the_quick_search(monkeypatch):
+    """It would leave the LP no small digraph to solve."""
+    monkeypatch.setattr(
+        branch_and_cut, "quick_search", lambda bounder: bounder.record.rules.allowed
+    )
+
+
+@pytest.fixture(params=[*EXACT, "LP alone", "LP after one split"])
+def method(request, monkeypatch):
+    if request.param == "LP alone":
+        skip_the_quick_search(monkeypatch)
+    if request.param == "LP after one split":
+        monkeypatch.setattr(quick_search, "_STEPS_A_PHASE", 1)
+        monkeypatch.setattr(quick_search, "_DEPTH", 2)
+    return request.param if request.param in EXACT else "branch-and-cut"
+
+
 def test_random_small_instances(method):
     for seed in range({"branch-and-cut": 3000, "conde": 1000, "enumerate": 600}.get(method, 200)):
         instance = random_instance(seed)
         assert_optimal(rm.solve(instance, method, threads=1), least_regret(instance), seed)
 
 
-@pytest.mark.parametrize("method", EXACT)
 def test_recorded_cases(method, tmp_path):
     for case in CASES:
         path = tmp_path / "case.json"
@@ -48,7 +63,6 @@ def test_recorded_cases(method, tmp_path):
             assert_optimal(rm.solve(instance, method, threads=1), case["regret"], case["name"], 0)
 
 
-@pytest.mark.parametrize("method", EXACT)
 @pytest.mark.parametrize("change", ["tiny", "huge", "shifted", "never use"])
 def test_units_and_outliers(method, change):
     for seed in range(90 if method == "branch-and-cut" else 12):
@@ -68,6 +82,7 @@ def test_units_and_outliers(method, change):
 
 
 def test_the_set_lp_alone_is_exact(monkeypatch):
+    skip_the_quick_search(monkeypatch)
     monkeypatch.setattr(root, "_hedges_on_direction", lambda _: True)
     monkeypatch.setattr(root, "GLANCE", root.GLANCE._replace(violation=1e9))
     for seed in range(400):
@@ -80,20 +95,26 @@ def test_the_set_lp_alone_is_exact(monkeypatch):
     ["uniform", "plane15", "plane50", "var_tree", "var_dense", "var_spatial"]
     + [f"undirected_{kind}" for kind in ("uniform", "plane15", "plane50", "unit", "layers")],
 )
-def test_the_default_agrees_with_the_plain_milp_where_it_must_branch(family):
+def test_the_default_agrees_with_the_plain_milp_where_it_must_branch(family, monkeypatch):
     for nodes in (8, 11):
         instance = rm.generate(family, nodes, nodes)
-        assert_optimal(rm.solve(instance), rm.solve(instance, "milp-plain", threads=1).regret)
+        regret = rm.solve(instance, "milp-plain", threads=1).regret
+        assert_optimal(rm.solve(instance), regret)
+        with monkeypatch.context() as patch:
+            skip_the_quick_search(patch)
+            assert_optimal(rm.solve(instance), regret)
 
 
-@pytest.mark.parametrize("family", ["plane15", "plane50", "var_spatial"])
-def test_cuts_and_the_set_lp_agree_on_larger_instances(family, monkeypatch):
+@pytest.mark.parametrize("family", ["plane15", "plane50", "var_dense", "var_spatial"])
+def test_all_three_relaxations_agree_on_larger_instances(family, monkeypatch):
     for seed in range(6):
-        instance, solutions = rm.generate(family, 26, seed), []
+        instance = rm.generate(family, 26, seed)
+        regret = rm.solve(instance, threads=1).regret
         for with_sets in (False, True):
-            monkeypatch.setattr(root, "_hedges_on_direction", lambda _, answer=with_sets: answer)
-            solutions.append(rm.solve(instance, threads=1))
-        assert_optimal(solutions[1], solutions[0].regret, seed)
+            with monkeypatch.context() as patch:
+                skip_the_quick_search(patch)
+                patch.setattr(root, "_hedges_on_direction", lambda _, answer=with_sets: answer)
+                assert_optimal(rm.solve(instance, threads=1), regret, seed)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +139,10 @@ def test_optima_that_another_solver_found(name, regret, monkeypatch):
     assert_optimal(solution, regret, rounding=1e-8)
 
 
-def test_a_gap_of_zero_is_reached():
+@pytest.mark.parametrize("quick", [True, False])
+def test_a_gap_of_zero_is_reached(quick, monkeypatch):
+    if not quick:
+        skip_the_quick_search(monkeypatch)
     for seed in range(10):
         solution = rm.solve(rm.generate("plane50", 25, seed), gap=0, threads=1)
         assert solution.status == "optimal"

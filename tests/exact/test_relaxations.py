@@ -7,6 +7,7 @@ import pytest
 from small import random_instance
 
 import regret_milp as rm
+from regret_milp.exact import quick_search
 from regret_milp.exact.bounding import GLANCE, ROOT_EFFORT, Bounder
 from regret_milp.exact.enumeration import spanning_trees
 from regret_milp.exact.relaxations import greedy_cuts
@@ -44,7 +45,7 @@ def subsets(nodes):
 def test_order_and_greedy_cuts_hold_at_every_tree():
     cuts = 0
     for record in scaled_records(random_instance(seed, nodes=(4, 5)) for seed in range(120)):
-        rival, trees = cutting_planes(record), allowed_trees(record)
+        rival, trees = cutting_planes(record, record.rules.allowed), allowed_trees(record)
         Bounder(record, 0.0).tighten(rival, 0.0, ROOT_EFFORT)
         graph = record.graph
         paid = [graph.upper[tree].sum() - worst_case(graph, tree).regret for tree in trees]
@@ -60,7 +61,7 @@ def test_no_tree_has_an_lp_value_above_its_regret(kind, monkeypatch):
     monkeypatch.setattr(greedy_cuts, "_NODES_A_BAND", 1)
     sizes = (5, 6) if kind == "undirected" else (4, 4)
     for record in scaled_records(random_instance(seed, kind, sizes) for seed in range(20)):
-        rival = cutting_planes(record)
+        rival = cutting_planes(record, record.rules.allowed)
         Bounder(record, 0.0).tighten(rival, 0.0, ROOT_EFFORT)
         program, start = rival.program, rival.program.state
         program.add_arcs(program.choices.arcs)
@@ -71,6 +72,24 @@ def test_no_tree_has_an_lp_value_above_its_regret(kind, monkeypatch):
             program.set_state(state)
             assert program.solve()
             assert program.value <= worst_case(record.graph, tree).regret + 1e-6
+
+
+@pytest.mark.parametrize("kind", ["rooted", "free"])
+def test_the_quick_search_rules_out_no_better_tree(kind, monkeypatch):
+    trimmed = 0
+    for record in scaled_records(random_instance(seed, kind, (5, 5)) for seed in range(400)):
+        monkeypatch.setattr(record, "offer", lambda _: False)  # so that better trees remain
+        monkeypatch.setattr(record, "prove", (bounds := []).append)
+        search = quick_search._QuickSearch(Bounder(record, 0.0))
+        search.advance(np.array([[1, 0.5]]), 1)
+        closed, cutoff = np.isinf(search.stack.cost[0]), search.problem.figures[0] * (1 - 1e-6)
+        for tree in allowed_trees(record):
+            regret = worst_case(record.graph, tree).regret
+            assert min(*bounds, cutoff) <= regret + 1e-9
+            if search.height and regret < cutoff:
+                assert not closed[search.arcs.searchsorted(tree)].any()
+                trimmed += closed.any()
+    assert trimmed > 5
 
 
 def attachments(graph, block):
@@ -88,11 +107,11 @@ def attachments(graph, block):
 
 def set_rival(record, bounder):
     if not record.graph.directed:
-        program = first_program(record)
+        program = first_program(record, record.rules.allowed)
         return StarRival(program, cheapest_tree(program.graph, program.graph.upper))
-    cuts = cutting_planes(record)
+    cuts = cutting_planes(record, record.rules.allowed)
     bounder.tighten(cuts, 0.0, GLANCE._replace(violation=1e9))
-    rival = BlockRival(first_program(record), cuts)
+    rival = BlockRival(first_program(record, record.rules.allowed), cuts)
     rival.largest = MEMBERS
     return rival
 

@@ -83,7 +83,7 @@ class OrderCuts(CuttingPlanes):
         parents, rise = np.empty((tries, 2, size), np.int64), np.empty((tries, size))
         value = np.empty(tries)
         for attempt, draws in enumerate(self.random.random((tries, 2, size + 1))):
-            value[attempt] = _order_cut(
+            value[attempt] = order_cut(
                 self.graph,
                 x,
                 support,
@@ -184,7 +184,7 @@ def _order_around(graph: CostGraph, x: Floats, tree: Ints, noise: Floats) -> Int
 
 
 @kernel
-def _order_cut(
+def order_cut(
     graph: CostGraph,
     x: Floats,
     support: Ints,
@@ -224,8 +224,7 @@ def _order_cut(
                     break
                 best = arc
         parents[0, node - 1], parents[1, node - 1] = best, best if backup < 0 else backup
-        rise[node - 1] = (graph.upper[best] if backup < 0 else graph.lower[backup]) - graph.lower[
-            best
-        ]
+        raised = graph.upper[best] if backup < 0 else graph.lower[backup]
+        rise[node - 1] = raised - graph.lower[best]
         value += graph.lower[best] + rise[node - 1] * x[best]
     return value
