@@ -17,13 +17,14 @@ from .relaxations.rival import Rival
 # Shares of the gap between the LP's value and the cutoff:
 _ALLOWANCE = 0.1  # what missing columns may cost the bound
 _WORTHWHILE_FALL = 0.2  # new columns that move the value less wait until after the next cuts
-_LONGEST_CHASE = 8  # rounds in which a few subtours just move on, before all are ruled out at once
+_LONGEST_CHASE = 5  # rounds in which subtours just move on, before all are ruled out at once
 _MOST_REMEMBERED = 100_000
 
 
 class Effort(NamedTuple):
     violation: float  # the least, as a share of the gap, that a cut is added for
     stalled: Callable[[list[float], float], bool]  # from the values so far, and the gap
+    patience: float  # rounds after which it may stall with subtours left
     at_root: bool
 
 
@@ -31,11 +32,12 @@ def _gains_less_than(share: float, rounds: int) -> Callable[[list[float], float]
     return lambda values, gap: len(values) > rounds and values[-1] - values[~rounds] < share * gap
 
 
-GLANCE = Effort(0.01, _gains_less_than(0.15, 2), at_root=True)
-ROOT_EFFORT = Effort(0.01, _gains_less_than(0.05, 3), at_root=True)
+GLANCE = Effort(0.01, _gains_less_than(0.15, 2), math.inf, at_root=True)
+ROOT_EFFORT = Effort(0.01, _gains_less_than(0.05, 3), math.inf, at_root=True)
 NODE_EFFORT = Effort(
     0.05,
     lambda values, gap: _gains_less_than(0.05 if len(values) <= 4 else 0.25, 1)(values, gap),
+    patience=4,
     at_root=False,
 )
 
@@ -78,7 +80,7 @@ class Bounder:
     def tighten(self, rival: Rival, proved: float, effort: Effort) -> Bound:
         """Add rows and columns until the node is settled, or they stop paying."""
         program, values = rival.program, []
-        before_columns, stalled, chase = math.inf, False, 0
+        before_columns, stalled, chase, rounds = math.inf, False, 0, 0
         while program.solve():
             value, whole = program.value, not len(program.fractional)
             gap = min(self.cutoff, 2 * abs(value) + 1) - value
@@ -101,13 +103,14 @@ class Bounder:
                 return Bound(proved, prices.bound - loss, prices.reduced_cost)
 
             subtours = program.separate_subtours()
-            chase = chase + 1 if subtours and subtours < 4 else 0
+            chase, rounds = chase + 1 if subtours else 0, rounds + 1
             if chase == _LONGEST_CHASE:
                 program.add_subtours(nested_subtours(program, prices))
                 chase = 0
             if effort.at_root or (whole and not subtours):
                 self.round(rival, polish=False)
-            if not subtours and value - prices.bound <= _ALLOWANCE * gap:
+            telling = not subtours or rounds > effort.patience
+            if telling and value - prices.bound <= _ALLOWANCE * gap:
                 values.append(value)
                 stalled = not whole and effort.stalled(values, gap)
             violation = 0.0 if whole and not subtours else effort.violation * gap

@@ -10,7 +10,7 @@ from ..trees.graph import CostGraph
 from .relaxations.choices import FREE
 from .relaxations.program import TreeProgram
 
-_CANDIDATES = 6
+_CANDIDATES = 12
 _PIVOTS = 40
 
 
