@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .bounding import NODE_EFFORT, Bounder
 from .branching import Branch, PseudoCosts
 from .highs import Stopped
-from .relaxations.choices import OFF, ON, State
+from .relaxations.choices import State
 from .relaxations.rival import Rival
 
 _SECONDS_ALONE = 0.3  # a shorter search gains less from threads than they cost
@@ -121,16 +121,16 @@ class Search:
             bounder.discard(bound.proved)
             return []
         state = bounder.fixed_by_reduced_cost(node.state, bound)
-        edge = self.costs.choose(program, bounder.cutoff)
-        if edge is None:
+        chosen = self.costs.choose(program, bounder.cutoff)
+        if chosen is None:
             return []
-        usage = program.usage[edge]
+        edge, usage = chosen
         return [
             _Node(
                 value,
                 next(self.serial),
                 bound.proved,
-                program.choices.with_edge(state, edge, ON if side else OFF),
+                program.choices.split(state, edge, side),
                 Branch(edge, side, max(abs(side - usage), 1e-3)),
             )
             for side in ((0, 1) if usage > 0.5 else (1, 0))

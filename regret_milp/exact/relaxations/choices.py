@@ -51,6 +51,17 @@ class Choices:
     def edges(self, choices: Mask) -> Ints:
         return np.unique(self.ways.graph.origin[self.arcs[choices]])
 
+    def split(self, state: State, edge: int, side: int) -> State:
+        """One side of a branch. On side 1 the tree has the edge, or in a digraph a cheaper arc into
+        the same node: ruling out just one of many like arcs would only move x to the next."""
+        if not self.ways.problem.directed:
+            return self.with_edge(state, edge, ON if side else OFF)
+        head, state = self.ways.graph.head[edge], state.copy()
+        start, stop = self.graph.first[head : head + 2]
+        dearer = self.arcs.searchsorted(edge, "right")
+        state[slice(dearer, stop) if side else slice(start, dearer)] = OFF
+        return state
+
     def with_edge(self, state: State, edge: int, side: int) -> State:
         """A copy of `state` with one more edge fixed."""
         arcs = [arc for arc in self.ways.arcs_of[edge] if arc >= 0 and self.is_open[arc]]

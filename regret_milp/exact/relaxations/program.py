@@ -77,14 +77,14 @@ class TreeProgram:
         return tree if len(tree) else self._heaviest_tree(self.choices.edges(self.state != OFF))
 
     def probe(self, edges: Ints, pivots: int) -> FloatTable:
-        """Estimates of the LP's value with each edge OFF and ON."""
+        """Estimates of the LP's value on both sides of each edge's split."""
         state, values = self.state, np.empty((len(edges), 2))
         if not self.problem.directed:
             self._add_holds(edges)
         estimate = self.ledger.lp.estimator(pivots)
         for index, edge in enumerate(edges):
-            for side, fixed in enumerate((OFF, ON)):
-                self.set_state(self.choices.with_edge(state, edge, fixed))
+            for side in (0, 1):
+                self.set_state(self.choices.split(state, edge, side))
                 values[index, side] = estimate()
         self.set_state(state)
         return values
