@@ -1,0 +1,88 @@
+"""What each technique of the default method buys: the slowdown when it alone is switched off.
+
+OMP_NUM_THREADS=1 python benchmarks/ablation.py [--seeds 101 102 103] [--time-limit 10]
+"""
+
+import argparse
+from statistics import geometric_mean
+from unittest.mock import patch
+
+import numpy as np
+from ladder import check, warm_up
+
+import regret_milp as rm
+from regret_milp.reductions.decomposition import Decomposition
+
+KINDS = [
+    "uniform-200",
+    "plane15-50",
+    "plane15-150",
+    "plane50-100",
+    "var_tree-200",
+    "var_dense-120",
+    "var_spatial-80",
+    "undirected_uniform-300",
+    "undirected_plane15-300",
+    "undirected_plane50-300",
+    "undirected_unit-70",
+]
+
+
+def everything(graph):
+    return np.ones(graph.arcs, bool)
+
+
+def one_part(graph):
+    return Decomposition([graph.subgraph(everything(graph))], lambda arcs: arcs)
+
+
+# What to replace, in the package, and with what.
+WITHOUT = {
+    "presolve": ("reductions.parts.useful_arcs", lambda graph, _: everything(graph)),
+    "decomposition": ("reductions.parts.decompose", one_part),
+    "the quick search": ("exact.branch_and_cut.quick_search", lambda b: b.record.rules.allowed),
+    "the set LP": ("exact.root._MOST_NODES_WITH_SETS", 0),
+    "blocks above two nodes": ("exact.root.BlockRival.strengthen", lambda _: False),
+    "pricing of arcs": ("exact.root._FIRST_ARCS", 10**6),
+    "bands of costs": ("exact.relaxations.greedy_cuts._MOST_BANDS", 1),
+    "subtours from Edmonds' dual": ("exact.bounding._LONGEST_CHASE", -1),
+    "reduced-cost fixing in the LP": (
+        "exact.bounding.Bounder.fixed_by_reduced_cost",
+        lambda _, state, __: state.copy(),
+    ),
+    "strong branching": ("exact.branching._CANDIDATES", 1),
+    "local search": ("exact.bounding.improve_tree", lambda _, tree, *__: tree),
+    "the test for ties": ("exact.branch_and_cut._common_step", lambda *_: 0.0),
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103])
+    parser.add_argument("--time-limit", type=float, default=10)
+    options = parser.parse_args()
+    instances = [rm.load_instance(f"{kind}-{seed}") for kind in KINDS for seed in options.seeds]
+
+    def solve_all():
+        return [rm.solve(each, threads=1, time_limit=options.time_limit) for each in instances]
+
+    warm_up()
+    usual = solve_all()
+    print(f"With everything: {sum(run.seconds for run in usual):.1f} s in all\n")
+    print("| Without | Slowdown | Most on | There | Left open |\n|---|--:|---|--:|--:|")
+    for name, (target, replacement) in WITHOUT.items():
+        with patch(f"regret_milp.{target}", replacement):
+            runs = solve_all()
+        for run, other in zip(runs, usual, strict=True):
+            check(run.instance.name, run, other.lower_bound, other.regret)
+        ratios = np.divide([run.seconds for run in runs], [run.seconds for run in usual])
+        by_kind = [geometric_mean(row) for row in ratios.reshape(len(KINDS), -1)]
+        print(
+            f"| {name} | {geometric_mean(ratios):.2f} | `{KINDS[np.argmax(by_kind)]}` "
+            f"| {max(by_kind):.1f} | {sum(run.status != 'optimal' for run in runs)} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
