@@ -13,6 +13,8 @@ import numpy as np
 from ..compiling import Floats, Ints, kernel
 from ..record import Record
 from ..trees.graph import CostGraph
+from ..trees.worst_case import cheapest_tree, worst_case
+from .local_search import improve_tree
 from .moves import Choices, list_moves, room_for_moves
 from .position import position
 from .scoring import NOISE, WORK, WORK_AT_A_TIME, Scorer, tallied, try_moves
@@ -21,6 +23,7 @@ from .turns import search_parts
 
 _WALKS_AT_A_TIME = 2048
 _MEAN_PATIENCE = 1.15
+_RESTART = 300  # the fruitless work, over nodes squared, after which a digraph starts afresh
 
 
 class _Plan(NamedTuple):
@@ -35,10 +38,33 @@ class _Plan(NamedTuple):
 
 
 def tabu(record: Record) -> None:
-    search_parts(record, _walks)
+    search_parts(record, _with_restarts)
 
 
-def _walks(record: Record, choice: Choices, tree: Ints, rng: np.random.Generator) -> Iterator[int]:
+def _with_restarts(
+    record: Record, choice: Choices, tree: Ints, rng: np.random.Generator
+) -> Iterator[int]:
+    """A better arborescence may run the other way round a long cycle, beyond any short walk."""
+    graph = record.graph
+    while True:
+        lowest, fruitless = np.inf, 0
+        for best, work in _walks(record, choice, tree, rng):
+            record.offer(best)
+            yield work
+            regret = worst_case(graph, best).regret
+            fruitless = 0 if regret < lowest * (1 - NOISE) else fruitless + work
+            lowest = min(lowest, regret)
+            if graph.directed and fruitless > _RESTART * graph.nodes**2:
+                break
+        raised = rng.uniform(0.5, 1, graph.arcs) * (graph.upper - graph.lower)
+        tree = cheapest_tree(graph, graph.lower + raised)
+        tree = improve_tree(graph, tree, graph.mask(choice.arcs), choice.required, record.run)
+
+
+def _walks(
+    record: Record, choice: Choices, tree: Ints, rng: np.random.Generator
+) -> Iterator[tuple[Ints, int]]:
+    """The best tree of each batch of walks, and the work done."""
     graph, scenario = record.graph, record.graph.lower.copy()
     # Turning a subtree round takes a large jump. Undirected trees have wide plateaus instead.
     rise, stay, slack = (3.0, 1, 0.0) if graph.directed else (0.5, 3, 0.4)
@@ -54,8 +80,7 @@ def _walks(record: Record, choice: Choices, tree: Ints, rng: np.random.Generator
             rng.random(count),
         )
         best, tree, work = _follow(graph, choice, scenario, tree, plan)
-        record.offer(best)
-        yield work
+        yield best, work
 
 
 @kernel
