@@ -48,13 +48,12 @@ def main():
     print("| instance |", " | ".join(TASKS), "|\n" + "|---" * (len(TASKS) + 1) + "|")
     for seed in arguments.seeds:
         instance = rm.generate(arguments.family, arguments.nodes, seed)
-        seconds, cells = [], []
+        cells = []
         for task in TASKS.values():
             start = time.process_time()
             status = task(instance).status
-            seconds.append(time.process_time() - start)
             note = "" if status == "optimal" else f", {status}"
-            cells.append(f"{seconds[-1]:.2f} s ({seconds[-1] / seconds[0]:.1f}x{note})")
+            cells.append(f"{time.process_time() - start:.3f}{note}")
         print(f"| `{instance.name}` |", " | ".join(cells), "|", flush=True)
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 
 from ..compiling import FloatTable, Ints, Mask
+from ..heuristics.candidates import promising_arcs
+from ..heuristics.local_search import improve_tree
 from .bounding import Bounder
 from .highs import Stopped
 from .relaxations.lagrangian import FLOOR, REGRET, Problem, Stack, explore
@@ -10,6 +12,7 @@ from .relaxations.lagrangian import FLOOR, REGRET, Problem, Stack, explore
 _STEPS_A_PHASE = 3  # at the root; after each phase the arcs that are ruled out are dropped
 _NODE_WEIGHTS = np.array([[0.7, 0.5], [0.7, 0.3]])
 _DEPTH = 100
+_MOST_NODES_UNAIDED = 60  # above this, the search is slow to find a good tree by itself
 # A unit of work is about 40 ns. All turns together take about a quarter as long as the LP would.
 _WORK_A_PAIR, _MOST_WORK = 40, 800_000
 _PROMISING_HEIGHTS = range(22, 2, -2)  # after each turn; a taller stack is unlikely to run out
@@ -17,8 +20,12 @@ _PROMISING_HEIGHTS = range(22, 2, -2)  # after each turn; a taller stack is unli
 
 def quick_search(bounder: Bounder) -> Mask:
     """The arcs that a better tree may still use. Not for side rows."""
+    record, graph, rules = bounder.record, bounder.record.graph, bounder.record.rules
+    assert record.tree is not None
+    if graph.nodes > _MOST_NODES_UNAIDED:
+        near = promising_arcs(graph) & rules.allowed
+        record.offer(improve_tree(graph, record.tree, near, rules.required, record.run))
     search = _QuickSearch(bounder)
-    graph = search.graph
     for phase, depth in enumerate((1, 1, _DEPTH)):
         steps = phase * _STEPS_A_PHASE + np.arange(_STEPS_A_PHASE)
         search.advance(1 / (steps[:, None] + [1, 2]), 1)
@@ -28,7 +35,7 @@ def quick_search(bounder: Bounder) -> Mask:
     work = min(_WORK_A_PAIR * graph.nodes**2, _MOST_WORK)
     nodes = 1 + work // (20 * graph.nodes + len(search.arcs))
     for tallest in _PROMISING_HEIGHTS:
-        bounder.record.run.nodes += search.advance(_NODE_WEIGHTS, nodes)
+        record.run.nodes += search.advance(_NODE_WEIGHTS, nodes)
         if not 0 < search.height <= tallest:
             break
     return graph.mask(search.arcs)

@@ -49,7 +49,7 @@ class Choices:
         self.number = np.where(is_open, np.cumsum(is_open) - 1, -1)
 
     def edges(self, choices: Mask) -> Ints:
-        return np.unique(self.ways.graph.origin[self.arcs[choices]])
+        return self.ways.problem.mask(self.ways.graph.origin[self.arcs[choices]]).nonzero()[0]
 
     def split(self, state: State, edge: int, side: int) -> State:
         """One side of a branch. On side 1 the tree has the edge, or in a digraph a cheaper arc into

@@ -115,7 +115,7 @@ def _rule_out(problem: Problem, nested: Contraction, cost: Floats, bound: float)
     for arc in range(len(cost)):
         if cost[arc] < np.inf:
             with_arc, entered, outside = bound + cost[arc], own.head[arc], own.tail[arc]
-            while entered >= 0 and entered != outside:
+            while entered >= 0 and entered != outside and with_arc >= cutoff:
                 if ROOT < outside < entered:
                     outside = nested.around[outside]
                 else:
