@@ -16,15 +16,15 @@ from regret_milp.reductions.decomposition import Decomposition
 KINDS = [
     "uniform-200",
     "plane15-50",
-    "plane15-150",
-    "plane50-100",
+    "plane15-200",
+    "plane50-150",
     "var_tree-200",
-    "var_dense-120",
-    "var_spatial-80",
+    "var_dense-200",
+    "var_spatial-150",
     "undirected_uniform-300",
     "undirected_plane15-300",
-    "undirected_plane50-300",
-    "undirected_unit-70",
+    "undirected_plane50-400",
+    "undirected_unit-80",
 ]
 
 

@@ -1,7 +1,7 @@
 """The maximum-likelihood tree against deeprob-kit, pgmpy and scikit-learn: speed and agreement.
 
 pip install matplotlib pgmpy scikit-learn && pip install --no-deps deeprob-kit
-OMP_NUM_THREADS=1 python benchmarks/chow_liu_speed.py [--data ../shared/data]
+OMP_NUM_THREADS=1 python benchmarks/chow_liu_speed.py [--data DIR]
 """
 
 import argparse
