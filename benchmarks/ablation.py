@@ -51,7 +51,7 @@ WITHOUT = {
         lambda _, state, __: state.copy(),
     ),
     "strong branching": ("exact.branching._CANDIDATES", 1),
-    "local search": ("exact.bounding.improve_tree", lambda _, tree, *__: tree),
+    "local search on the LP's trees": ("exact.bounding.improve_tree", lambda _, tree, *__: tree),
     "the test for ties": ("exact.branch_and_cut._common_step", lambda *_: 0.0),
 }
 
