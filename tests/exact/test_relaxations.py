@@ -156,6 +156,24 @@ def test_set_rows_pay_for_an_attachment_and_early_bounds_hold(family):
     assert early_bounds > 5
 
 
+def test_parallel_edges_put_no_node_twice_into_a_block():
+    """Polishing a set would then flip that node for ever."""
+    stars = 0
+    for seed in range(10):
+        simple = rm.generate("undirected_unit", 12, seed)
+        columns = (simple.source, simple.target, simple.lower, simple.upper)
+        twice = (np.append(column, column[::3]) for column in columns)
+        for record in scaled_records([rm.Instance(range(12), *twice, sense="min", directed=False)]):
+            rival = set_rival(record, Bounder(record, 0.0))
+            for _ in range(6):
+                rival.program.solve()
+                rival.separate(1e-6)
+            for block in rival.blocks:
+                assert len(set(block) - {0}) == np.count_nonzero(block), seed
+                stars += np.count_nonzero(block) > 2
+    assert stars > 20
+
+
 def test_overfull_sets_are_found_if_and_only_if_there_are_any():
     found = 0
     for seed in range(500):

@@ -9,7 +9,7 @@ B and some outside tails N enters every set that meets B and misses N. So
 is valid if, whichever arcs x has into B, the right side pays for the cheapest such attachment.
 
 A block is one row of integers: `MEMBERS` slots for B, then `TAILS` slots for N. Spare slots hold
-the root, which is in no set and is always allowed as a tail.
+the root, which is in no set and is always allowed as a tail. No other node may occur twice.
 """
 
 MEMBERS = 8

@@ -8,6 +8,7 @@ them point away from the node.
 import numpy as np
 
 from ....compiling import FloatTable, Ints, kernel
+from ....trees.graph import ROOT
 from ...highs import Entries
 from ..program import TreeProgram
 from . import MEMBERS, WIDTH
@@ -42,7 +43,9 @@ class StarRival(SetRival):
         centres = star.nonzero()[0]
         rays = star[centres, None] >> np.arange(SLOTS) & 1 > 0
         blocks = np.zeros((len(centres), WIDTH), np.int64)
-        blocks[:, 0], blocks[:, MEMBERS : MEMBERS + SLOTS] = centres, point.tail[centres] * rays
+        tails = point.tail[centres] * rays
+        tails[np.triu(tails[:, :, None] == tails[:, None], 1).any(axis=1)] = ROOT  # parallel edges
+        blocks[:, 0], blocks[:, MEMBERS : MEMBERS + SLOTS] = centres, tails
         lower = np.where(rays, point.lower[centres], -np.inf).max(axis=1)
         upper = np.where(rays, point.upper[centres], np.inf).min(axis=1)
         line, slot = rays.nonzero()
