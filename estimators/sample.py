@@ -62,9 +62,9 @@ class Sample:
     def batches(self) -> list[slice]:
         return [slice(start, stop) for start, stop in pairwise(self.batch_edges)]
 
-    def at_lag(self, lag: int, part: slice = slice(None)) -> NDArray:
-        """Every signal `lag` steps before each of `rows[part]`. It may be a view: do not write."""
-        return _before(self.values, self.rows[part], lag)
+    def at_lag(self, lag: int) -> NDArray:
+        """Every signal `lag` steps before each of `rows`. It may be a view: do not write."""
+        return _before(self.values, self.rows, lag)
 
     def lags_of(self, signal: int) -> list[NDArray]:
         """One signal's present and each of its lags."""

@@ -13,7 +13,7 @@ import numpy as np
 from ..compiling import Floats, Ints, kernel
 from ..record import Record
 from ..trees.graph import CostGraph
-from ..trees.worst_case import cheapest_tree, worst_case
+from ..trees.worst_case import Scored, cheapest_tree
 from .local_search import improve_tree
 from .moves import Choices, list_moves, room_for_moves
 from .position import position
@@ -49,11 +49,10 @@ def _with_restarts(
     while True:
         lowest, fruitless = np.inf, 0
         for best, work in _walks(record, choice, tree, rng):
-            record.offer(best)
+            record.offer(best.tree)
             yield work
-            regret = worst_case(graph, best).regret
-            fruitless = 0 if regret < lowest * (1 - NOISE) else fruitless + work
-            lowest = min(lowest, regret)
+            fruitless = 0 if best.regret < lowest * (1 - NOISE) else fruitless + work
+            lowest = min(lowest, best.regret)
             if graph.directed and fruitless > _RESTART * graph.nodes**2:
                 break
         raised = rng.uniform(0.5, 1, graph.arcs) * (graph.upper - graph.lower)
@@ -63,7 +62,7 @@ def _with_restarts(
 
 def _walks(
     record: Record, choice: Choices, tree: Ints, rng: np.random.Generator
-) -> Iterator[tuple[Ints, int]]:
+) -> Iterator[tuple[Scored, int]]:
     """The best tree of each batch of walks, and the work done."""
     graph, scenario = record.graph, record.graph.lower.copy()
     # Turning a subtree round takes a large jump. Undirected trees have wide plateaus instead.
@@ -86,7 +85,7 @@ def _walks(
 @kernel
 def _follow(
     graph: CostGraph, choice: Choices, scenario: Floats, tree: Ints, plan: _Plan
-) -> tuple[Ints, Ints, int]:
+) -> tuple[Scored, Ints, int]:
     """Returns the best tree, the one to go on from, and the work done."""
     moves, tally = room_for_moves(graph, choice), np.full(2, 0)
     scorer, size = Scorer(scenario, moves, tally), len(choice.arcs)
@@ -125,4 +124,4 @@ def _follow(
             choice.required[arc] = False
         if tally[WORK] > WORK_AT_A_TIME:
             break
-    return best.tree, base.tree, tally[WORK]
+    return best, base.tree, tally[WORK]

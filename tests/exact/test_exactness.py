@@ -134,8 +134,7 @@ def test_optima_that_another_solver_found(name, regret, monkeypatch):
     """With threads from the first node on, and with waiting nodes out of room."""
     monkeypatch.setattr(search, "_SECONDS_ALONE", 0.0)
     monkeypatch.setattr(search, "_WAITING_BYTES", 1e4)
-    family, nodes, seed = name.split("-")
-    solution = rm.solve(rm.generate(family, int(nodes), int(seed)), threads=3)
+    solution = rm.solve(rm.load_instance(name), threads=3)
     assert_optimal(solution, regret, rounding=1e-8)
 
 

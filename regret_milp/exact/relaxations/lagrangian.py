@@ -74,11 +74,13 @@ def explore(
             settled = _rule_out(problem, nested, cost, bound) < graph.nodes
             if settled:
                 break
-        if not settled and height == len(stack.bound):
-            break
-        if not settled:
+        if settled:
+            height -= 1
+        elif height < len(stack.bound):
             _split(own, stack, top)
-        height += -1 if settled else 1
+            height += 1
+        else:
+            break
     return height, done
 
 
