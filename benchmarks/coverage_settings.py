@@ -12,9 +12,9 @@ from scipy.signal import lfilter
 from scipy.special import entr
 
 import estimators
-from estimators.sample import Floats
-from estimators.simulate_markov import MarkovNetwork
-from estimators.simulate_var import VarNetwork, gaussian_directed_information
+from estimators.data.sample import Floats
+from estimators.simulate.markov import MarkovNetwork
+from estimators.simulate.var import VarNetwork, gaussian_directed_information
 
 Draw = Callable[[Generator, int], Any]
 # With no switch in it, such a record is exactly like one of independent signals.

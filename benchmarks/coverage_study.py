@@ -19,7 +19,7 @@ from scipy.special import chndtr, chndtrinc
 from scipy.stats import binom
 
 import estimators
-from estimators.sample import Floats
+from estimators.data.sample import Floats
 
 CONFIDENCE = 0.95
 WIDTH_REPLICATES = 20

@@ -14,8 +14,8 @@ import numpy as np
 
 import estimators
 import regret_milp as rm
-from estimators.simulate_markov import MarkovNetwork
-from estimators.simulate_var import VarNetwork
+from estimators.simulate.markov import MarkovNetwork
+from estimators.simulate.var import VarNetwork
 from regret_milp.benchmark.catalogue import (
     INDEX,
     Entry,

@@ -1,21 +1,21 @@
 """Samples in, simultaneous confidence intervals on information out."""
 
-from estimators.chow_liu import chow_liu_tree
-from estimators.distributions.discrete import DiscreteTree
-from estimators.distributions.fitting import fit_tree
-from estimators.distributions.gaussian import GaussianTree
-from estimators.exponents.rates import crossover_rate, error_exponent
 from estimators.information import directed_information, mutual_information
-from estimators.intervals import INTERVALS
-from estimators.models import MODELS, Model
-from estimators.parametric.custom import likelihood_model
-from estimators.parametric.likelihood import Likelihood
+from estimators.intervals.result import Intervals
+from estimators.intervals.table import INTERVALS
+from estimators.models.parametric.custom import likelihood_model
+from estimators.models.parametric.likelihood import Likelihood
+from estimators.models.table import MODELS, Model
 from estimators.pilot import pilot_bound, pilot_exponent
 from estimators.planning import AsymptoticBound, FiniteSampleBound
-from estimators.plugin import plugin_mutual_information
-from estimators.result import Intervals
-from estimators.simulate_markov import MarkovNetwork
-from estimators.simulate_var import VarNetwork
+from estimators.simulate.markov import MarkovNetwork
+from estimators.simulate.var import VarNetwork
+from estimators.trees.chow_liu import chow_liu_tree
+from estimators.trees.distributions.discrete import DiscreteTree
+from estimators.trees.distributions.fitting import fit_tree
+from estimators.trees.distributions.gaussian import GaussianTree
+from estimators.trees.exponents.rates import crossover_rate, error_exponent
+from estimators.trees.plugin import plugin_mutual_information
 
 __all__ = [
     "INTERVALS",

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from estimators.evidence import Bounds
-from estimators.intervals import INTERVALS, Estimation
-from estimators.models import Model, check_fit, choose_model, named_model
-from estimators.recording import Recording, as_recording
-from estimators.result import Intervals
-from estimators.sample import Floats, Sample, listed
-from estimators.screening import check_signals, drop_clocks, split_trials
-from estimators.spikes import binned_spikes, for_spike_model, refuse_unbinned
-from estimators.timeline import choose_order, complete_rows, differenced, usable_rows
+from estimators.data.recording import Recording, as_recording
+from estimators.data.sample import Floats, Sample, listed
+from estimators.data.screening import check_signals, drop_clocks, split_trials
+from estimators.data.spikes import binned_spikes, for_spike_model, refuse_unbinned
+from estimators.data.timeline import choose_order, complete_rows, differenced, usable_rows
+from estimators.intervals.result import Intervals
+from estimators.intervals.table import INTERVALS, Estimation
+from estimators.models.evidence import Bounds
+from estimators.models.table import Model, check_fit, choose_model, named_model
 
 
 def directed_information(

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from estimators.exponents.discrete import RowLaw
-from estimators.exponents.gaussian import GaussianLaw
-from estimators.exponents.rates import ErrorExponent, exponent_of
-from estimators.exponents.search import Law
+from estimators.data.recording import as_recording
+from estimators.data.screening import drop_clocks
+from estimators.data.timeline import complete_rows
 from estimators.information import directed_information, mutual_information
-from estimators.models import named_model
-from estimators.paper_intervals import MAY_MISS
+from estimators.intervals.paper import MAY_MISS
+from estimators.models.table import named_model
 from estimators.planning import AsymptoticBound, simultaneous_quantile
-from estimators.recording import as_recording
-from estimators.screening import drop_clocks
-from estimators.timeline import complete_rows
+from estimators.trees.exponents.discrete import RowLaw
+from estimators.trees.exponents.gaussian import GaussianLaw
+from estimators.trees.exponents.rates import ErrorExponent, exponent_of
+from estimators.trees.exponents.search import Law
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,7 @@ def section_five(*, seed: int, interval: str) -> SectionFive:
     if not (isinstance(seed, numbers.Integral) and seed >= 0):
         raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
     estimators = import_estimators()
-    from estimators.simulate_var import VarNetwork
+    from estimators import VarNetwork
 
     network, random = VarNetwork.random(PROCESSES, seed=seed), np.random.default_rng([seed, 1])
     recording = network.sample(ROWS, seed=random)

@@ -9,8 +9,10 @@ import pytest
 from scipy.optimize import minimize
 from scipy.stats import hypergeom
 
-from estimators import MODELS, discrete, mutual_information, outline, plugin_mutual_information
-from estimators.sample import Sample
+from estimators import MODELS, mutual_information, plugin_mutual_information
+from estimators.data import blocks as outline
+from estimators.data.sample import Sample
+from estimators.models import discrete
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 

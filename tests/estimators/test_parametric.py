@@ -9,7 +9,7 @@ from scipy.stats import chi2
 
 from benchmarks.nonlinear_series import driven_pair
 from estimators import MODELS, Likelihood, VarNetwork, directed_information, likelihood_model
-from estimators.parametric.pairs import Rows
+from estimators.models.parametric.pairs import Rows
 
 NONLINEAR = ["threshold", "bilinear", "garch"]
 CHAIN = VarNetwork([[0.5, 0, 0], [0.4, 0.5, 0], [0, 0.4, 0.5]])

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from estimators import directed_information
-from estimators.evidence import Evidence, root_scale_bounds
-from estimators.models import MODELS, named_model
-from estimators.sample import Sample
+from estimators.data.sample import Sample
+from estimators.models.evidence import Evidence, root_scale_bounds
+from estimators.models.table import MODELS, named_model
 
 
 def copying_symbols(symbols):

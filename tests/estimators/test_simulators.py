@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import entropy
 
-from estimators.simulate_markov import MarkovNetwork
-from estimators.simulate_var import VarNetwork
+from estimators.simulate.markov import MarkovNetwork
+from estimators.simulate.var import VarNetwork
 
 CHAIN = [[0.5, 0, 0], [0.4, 0.5, 0], [0, 0.4, 0.5]]
 

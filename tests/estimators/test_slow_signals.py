@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import butter, lfilter
 
 from estimators import directed_information
-from estimators.simulate_var import VarNetwork, gaussian_directed_information
+from estimators.simulate.var import VarNetwork, gaussian_directed_information
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,156 @@
+"""Signals whose record is short for their memory, and the information that it may not yet show.
+
+Such a signal has wandered over only part of its range, so its true variance exceeds the one seen,
+as if its level had a random offset. An offset that a source and its target share is information
+that no resampling of the record can reveal. Here its size is bounded from the slowest cosine
+components of each signal. The k-th has the variance w + A / (c² + π²k²) if the signal is white
+noise plus an autoregression that forgets c = n(1 - ρ) times in the record.
+
+The constants were tuned by simulation: rerun benchmarks/coverage_study.py after any change.
+"""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from estimators.data.blocks import block_means, few_symbols
+from estimators.data.sample import Flags, Floats, Integers, Sample
+
+COMPONENTS = 48
+FORGETTINGS = np.geomspace(0.05, 400, 27)  # c; the longest memory allowed for is 20 records
+STRENGTHS = np.append(0, np.geomspace(0.1, 1e5, 31))  # the first component's slow part, over w
+PLAUSIBLE = 7.5  # a deviance from the best fit that does not rule a model out
+LIKELY = 3.0  # ... and one that does not even count against it
+HIDDEN_MEMORY = 100  # rows; allowed for in a signal that shows no sign of drift
+LONGEST_OVER_SHORTEST = 160  # of the memory allowed for, and the shortest likely one
+SHORT_RECORD = 30  # the c below which a signal is named as slow
+NOTICEABLE = 0.05  # ... if its offset may be this share of its variance
+TINY = 1e-100
+
+
+@dataclass(frozen=True, eq=False)
+class Drift:
+    """What unseen offsets could add to each pair's information."""
+
+    gains: Floats  # [source, target], the most that the target's offset leaves to explain
+    shares: Floats  # the offset's share of what each source has to tell
+    slow: Flags  # the signals that plainly drift
+
+    def raised(self, upper: Floats) -> Floats:
+        # A source that hardly drifts can shift its partial correlation only a little.
+        shifted = (np.sqrt(upper) + np.sqrt(self.shares[:, None] * self.gains)) ** 2
+        return np.minimum(upper + self.gains, shifted)
+
+
+@dataclass(frozen=True, eq=False)
+class _Spectra:
+    """What the slowest components of each signal allow."""
+
+    offsets: Floats  # [signal, c], the largest variance of the offset at that c or any above it
+    least: Integers  # the index of the least c to allow for
+    drifting: Flags
+
+
+def measure_drift(sample: Sample) -> Drift:
+    """Bound each signal's offset, and what it can do as a source and as a target."""
+    outline = sample.outline
+    covariances, freedom = (_symbol_moments if sample.symbolic else _number_moments)(sample)
+    unexplained, leak, absorbed = _own_predictions(covariances)
+    levels = _spectra(outline.means, freedom, sample.size)
+    # The offset's part in the error of the target's own prediction: no source can remove more.
+    missed = levels.offsets * leak**2 / (1 + levels.offsets * absorbed)
+    sums_up = leak < 0.5
+    if sums_up.any() and not sample.symbolic:
+        # A target that sums up its source takes the offset in its slope instead.
+        slopes = block_means(sample.at_lag(0)) - block_means(sample.at_lag(1))
+        in_slope = _spectra(slopes[:, None], freedom, sample.size).offsets
+        # Further lags predict the slope's offset as they do the slope, as in filtered signals.
+        in_slope *= unexplained / _own_predictions(covariances[:, :2, :2])[0]
+        missed = np.maximum(missed, sums_up * in_slope)
+    gains = freedom * np.log1p(missed / unexplained) / 2
+    offsets = levels.offsets[np.arange(len(gains)), levels.least]
+    return Drift(
+        gains=gains.T[levels.least],  # a shared offset has the memory of the source
+        shares=offsets / (offsets + unexplained[:, 0]),
+        slow=levels.drifting & (offsets > NOTICEABLE * outline.variances),
+    )
+
+
+def _spectra(means: Floats, freedom: Floats, rows: int) -> _Spectra:
+    """Whittle's likelihood over a grid of c and A / w, with w profiled out and channels pooled."""
+    blocks = means.shape[2]
+    count = min(COMPONENTS, blocks // 2)
+    components = means @ _cosines(blocks, count)
+    power = (components**2).sum(axis=1) + TINY
+
+    precisions, log_shapes, offset_over_noise = _grid(count)
+    noise = np.tensordot(power, precisions, (1, 2)) / count  # w, indexed [signal, c, strength]
+    deviance = freedom[:, :, None] * (count * np.log(noise) + log_shapes)
+    deviance -= deviance.min(axis=(1, 2), keepdims=True)
+    offsets = ((deviance <= PLAUSIBLE) * noise * offset_over_noise).max(axis=2)
+
+    # No record can rule out a faint drift of endless memory, so c gets a floor. It sinks as the
+    # evidence against white noise and against short memories grows.
+    by_forgetting, against_white = deviance.min(axis=2), deviance[:, 0, 0]
+    floor = np.maximum(
+        ((by_forgetting <= LIKELY) * FORGETTINGS).max(axis=1) / LONGEST_OVER_SHORTEST,
+        rows / HIDDEN_MEMORY * np.exp(-against_white / LIKELY),
+    )
+    lowest = np.searchsorted(FORGETTINGS[:-1], floor)
+    short = FORGETTINGS[by_forgetting.argmin(axis=1)] < SHORT_RECORD
+    return _Spectra(
+        offsets=np.maximum.accumulate(offsets[:, ::-1], axis=1)[:, ::-1],
+        least=np.maximum(lowest, (by_forgetting <= PLAUSIBLE).argmax(axis=1)),
+        drifting=short & (against_white > 2 * PLAUSIBLE),
+    )
+
+
+@lru_cache(maxsize=1)
+def _cosines(blocks: int, count: int) -> Floats:
+    angles = np.outer(np.arange(blocks) + 0.5, np.arange(1, count + 1)) * np.pi / blocks
+    return np.cos(angles) * np.sqrt(2) / blocks
+
+
+@lru_cache(maxsize=1)
+def _grid(count: int) -> tuple[Floats, Floats, Floats]:
+    """At each [c, strength], in units of w: the components' precisions, their summed log
+    variances, and the variance of the record's mean."""
+    c = FORGETTINGS[:, None]
+    slow_parts = STRENGTHS * (c**2 + np.pi**2)  # A
+    shapes = 1 + slow_parts[:, :, None] / (c**2 + (np.pi * np.arange(1, count + 1)) ** 2)[:, None]
+    return 1 / shapes, np.log(shapes).sum(axis=2), slow_parts * (c + np.expm1(-c)) / c**3
+
+
+def _number_moments(sample: Sample) -> tuple[Floats, Floats]:
+    """Each signal's covariances [signal, lag, lag], and its one free channel."""
+    return np.einsum("abss->sab", sample.moments[1]), np.ones((len(sample.labels), 1))
+
+
+def _symbol_moments(sample: Sample) -> tuple[Floats, Floats]:
+    """The same, summed over the symbols' indicators, of which q leave q - 1 free."""
+    covariances = np.empty((len(sample.labels), sample.order + 1, sample.order + 1))
+    freedom = np.empty((len(covariances), 1))
+    folded = replace(sample, values=few_symbols(sample.values))
+    for signal, out in enumerate(covariances):
+        lagged = folded.lags_of(signal)
+        symbols = range(int(folded.values[signal].max()) + 1)
+        shares = (
+            np.array([[np.count_nonzero(v == s) for s in symbols] for v in lagged]) / sample.size
+        )
+        for a, b in combinations_with_replacement(range(len(lagged)), 2):
+            agreement = np.count_nonzero(lagged[a] == lagged[b]) / sample.size
+            out[a, b] = out[b, a] = agreement - shares[a] @ shares[b]
+        variances = shares[0] * (1 - shares[0]) + TINY
+        freedom[signal] = max(variances.sum() ** 2 / (variances @ variances) - 1, 1)
+    return covariances, freedom
+
+
+def _own_predictions(covariances: Floats) -> tuple[Floats, Floats, Floats]:
+    """Columns of s_u, 1 - Σφ and 1'Γ⁻¹1, for weights φ on a signal's past of covariance Γ."""
+    ridge = 1e-12 * np.abs(covariances).max(axis=(1, 2), keepdims=True) + 1e-15
+    inverse = np.linalg.inv(covariances[:, 1:, 1:] + ridge * np.eye(covariances.shape[1] - 1))
+    weights = inverse @ covariances[:, 1:, :1]
+    unexplained = np.maximum(covariances[:, :1, :1] - covariances[:, :1, 1:] @ weights, ridge)
+    return unexplained[:, 0], 1 - weights.sum(axis=1), inverse.sum(axis=(1, 2))[:, None]

@@ -1,0 +1,1 @@
+"""The sums over tables of counts that the discrete model needs."""

@@ -1,0 +1,1 @@
+"""Networks whose directed information is known exactly."""
