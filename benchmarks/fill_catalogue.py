@@ -16,7 +16,8 @@ import estimators
 import regret_milp as rm
 from estimators.simulate.markov import MarkovNetwork
 from estimators.simulate.var import VarNetwork
-from regret_milp.benchmark.catalogue import (
+from regret_milp.files.disk import write_text
+from regret_milp.testbed.catalogue import (
     INDEX,
     Entry,
     build,
@@ -25,8 +26,7 @@ from regret_milp.benchmark.catalogue import (
     file_of,
     index_text,
 )
-from regret_milp.benchmark.families import DECIMALS, FAMILIES
-from regret_milp.files.disk import write_text
+from regret_milp.testbed.families import DECIMALS, FAMILIES
 
 SEEDS_OF_SIZE = {10: 4, 15: 4, 20: 4, 30: 4, 50: 4, 100: 4, 200: 2}
 LARGEST = [

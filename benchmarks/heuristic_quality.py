@@ -13,7 +13,7 @@ import time
 import numpy as np
 
 import regret_milp as rm
-from regret_milp.benchmark.families import FAMILIES, generate
+from regret_milp.testbed.families import FAMILIES, generate
 
 HEURISTICS = ["midpoint", "pessimistic", "sampling", "local-search", "annealing", "tabu"]
 

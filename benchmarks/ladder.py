@@ -15,8 +15,8 @@ import subprocess
 from statistics import geometric_mean
 
 import regret_milp as rm
-from regret_milp.benchmark.catalogue import entries
-from regret_milp.benchmark.families import FAMILIES
+from regret_milp.testbed.catalogue import entries
+from regret_milp.testbed.families import FAMILIES
 
 LIMIT = 60
 RUNGS = {

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .compiling import Floats, Ints
+from .arrays import Floats, Ints
 from .instance import Instance
-from .rules import NO_ROWS, LinearRows, stacked
+from .linear import NO_ROWS, LinearRows, stacked
 
 Limit = int | Mapping[Hashable, int] | None
 """One number for all nodes, or numbers for some of them."""

@@ -12,17 +12,19 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .compiling import ensure_compiled
 from .constraints import Constraints, constraint_rows
+from .incumbent import Incumbent
 from .instance import Instance
-from .record import Record, Run
+from .kernels import ensure_compiled
+from .linear import LinearRows
 from .reductions.canonical import canonical_graph, instance_arcs
-from .rules import LinearRows, Rules
+from .rules import Rules
+from .run import Run
 from .solution import Progress, Solution, Status
 from .trees.worst_case import midpoint_tree, worst_case
 
 if TYPE_CHECKING:
-    from .model.extension import Extension
+    from .extension import Extension
 
 SMALLEST_GAP = 1e-9  # below it, the LP's own tolerances would decide
 PROGRESS_SECONDS = 0.1
@@ -35,17 +37,19 @@ class NoTreeError(ValueError):
 
 
 class Method(NamedTuple):
-    """`function(record)` improves a `Record` that already holds the midpoint tree, if allowed."""
+    """`function(incumbent)` improves an `Incumbent` that holds the midpoint tree, if allowed."""
 
     module: str
     function: str
     exact: bool
     takes_rules: bool = False
-    from_midpoint: bool = True  # if not, the record starts with no tree
+    from_midpoint: bool = True  # if not, the incumbent starts with no tree
 
 
 METHODS = {
-    "branch-and-cut": Method("exact.branch_and_cut", "branch_and_cut", True, takes_rules=True),
+    "branch-and-cut": Method(
+        "exact.branch_and_cut.method", "branch_and_cut", True, takes_rules=True
+    ),
     "milp": Method("exact.milp", "milp", True, takes_rules=True),
     "milp-plain": Method("exact.milp", "milp_plain", True, takes_rules=True),
     "benders": Method("exact.benders", "benders", True, takes_rules=True),
@@ -127,54 +131,58 @@ def run_method(
     run.started = time.perf_counter()
     with _interruptible(run):
         graph = canonical_graph(instance)
-        record = Record(graph, run, Rules.from_rows(graph.arcs, rows.renumbered(graph.origin)))
+        incumbent = Incumbent(
+            graph, run, Rules.from_rows(graph.arcs, rows.renumbered(graph.origin))
+        )
         if extension:
-            record.rules = replace(record.rules, extension=extension.renumbered(graph.origin))
+            incumbent.rules = replace(incumbent.rules, extension=extension.renumbered(graph.origin))
         midpoint = midpoint_tree(graph)
         if chosen.from_midpoint:
-            record.offer(midpoint)
-        record.prove(worst_case(graph, midpoint).regret / 2)
-        log = _Log(record, progress)
-        if not (record.closed and chosen.exact):
-            improve(record)
+            incumbent.offer(midpoint)
+        incumbent.prove(worst_case(graph, midpoint).regret / 2)
+        log = _Log(incumbent, progress)
+        if not (incumbent.closed and chosen.exact):
+            improve(incumbent)
         log.note(final=True)
 
-    if record.tree is None:
-        if record.bound == math.inf:
+    if incumbent.tree is None:
+        if incumbent.bound == math.inf:
             error = NoTreeError("no spanning tree meets the side constraints")
             error.proved = True
             raise error
         cause = "before the interrupt" if run.interrupted else "within the time limit"
         raise NoTreeError(f"no tree that meets the side constraints was found {cause}")
-    if chosen.exact and record.closed:
+    if chosen.exact and incumbent.closed:
         status = Status.OPTIMAL
     elif run.interrupted:
         status = Status.INTERRUPTED
     else:
         status = Status.TIME_LIMIT if chosen.exact else Status.FEASIBLE
-    arcs = tuple(instance_arcs(instance, graph, record.tree).tolist())
+    arcs = tuple(instance_arcs(instance, graph, incumbent.tree).tolist())
     last = log.trace[-1]
     figures = (last.regret, last.lower_bound, method, run.seconds, run.nodes)
     return Solution(instance, arcs, status, *figures, tuple(log.trace))
 
 
 class _Log:
-    """Keeps the trace of a record, and tells the user's callback."""
+    """Keeps the trace of an incumbent, and tells the user's callback."""
 
-    def __init__(self, record: Record, progress: Callable[[Progress], object] | None) -> None:
-        self.record, self.progress = record, progress
+    def __init__(self, incumbent: Incumbent, progress: Callable[[Progress], object] | None) -> None:
+        self.incumbent, self.progress = incumbent, progress
         self.trace: list[Progress] = []
         self.due = 0.0
         self.thread = threading.current_thread()
-        record.on_tree = lambda _: self.note()
-        record.run.heartbeat = self.note
+        incumbent.on_tree = lambda _: self.note()
+        incumbent.run.heartbeat = self.note
         self.note()
 
     def note(self, final: bool = False) -> None:
         if threading.current_thread() is not self.thread:
             return
-        record, seconds = self.record, self.record.run.seconds
-        now = Progress(seconds, record.regret, min(record.bound, record.regret), record.run.nodes)
+        incumbent, seconds = self.incumbent, self.incumbent.run.seconds
+        now = Progress(
+            seconds, incumbent.regret, min(incumbent.bound, incumbent.regret), incumbent.run.nodes
+        )
         last = self.trace[-1] if self.trace else None
         # Bounds are kept ever more sparsely, so that a long search leaves a short trace.
         moved = last and now.lower_bound > last.lower_bound and seconds > 1.05 * last.seconds

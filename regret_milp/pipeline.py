@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .analysis.regret import max_regret
 from .bridge import import_estimators
 from .files.labels import find_label
 from .files.recordings import load_recording
 from .files.selection import Names
 from .instance import Instance
 from .methods import named_method, new_run, solve
-from .regret import max_regret
 from .report.readable import Readable
 from .solution import Progress, Solution, Status
 

@@ -14,9 +14,9 @@ from .report.readable import Readable
 if TYPE_CHECKING:
     import networkx as nx
 
-    from .regret import MaxRegret
-    from .report.certainty import Certainty
-    from .report.drivers import Driver
+    from .analysis.certainty import Certainty
+    from .analysis.drivers import Driver
+    from .analysis.regret import MaxRegret
 
 
 class Status(StrEnum):
@@ -79,20 +79,20 @@ class Solution(Readable):
     @cached_property
     def worst_case(self) -> MaxRegret:
         """The scenario in which this tree loses most, and the rival that it loses to."""
-        from .regret import max_regret
+        from .analysis.regret import max_regret
 
         return max_regret(self.instance, self.edges)
 
     @cached_property
     def certainty(self) -> Certainty:
         """For each of the instance's arcs: certain, excluded or open."""
-        from .report.certainty import arc_certainty
+        from .analysis.certainty import arc_certainty
 
         return arc_certainty(self.instance)
 
     def drivers(self, count: int = 10) -> list[Driver]:
         """The intervals that would lower this tree's regret most, were their weights known."""
-        from .report.drivers import regret_drivers
+        from .analysis.drivers import regret_drivers
 
         return regret_drivers(self, count)
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from . import side_constraints
 
 if TYPE_CHECKING:
+    from ..analysis.sensitivity import ExtraRegret
     from ..instance import Instance
-    from ..sensitivity import ExtraRegret
     from ..solution import Solution
 
 
@@ -36,10 +36,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def answer(instance: Instance, arguments: argparse.Namespace, **options: Any) -> Answer:
     """`options` are the keywords of `solve`."""
+    from ..analysis.ranking import ranking_of
+    from ..analysis.repeated_solves import Series
+    from ..analysis.sensitivity import extra_regret_over
     from ..methods import solve
-    from ..ranking import ranking_of
-    from ..sensitivity import extra_regret_over
-    from ..series import Series
 
     options["constraints"] = side_constraints.constraints_from(instance, arguments)
     arcs = instance.arc_numbers(side_constraints.edges_from(instance, arguments.extra_regret))

@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ..benchmark.catalogue import catalogue, fault_of
     from ..report.text import table_text
+    from ..testbed.catalogue import catalogue, fault_of
 
     entries = catalogue(*arguments.patterns, max_nodes=arguments.max_nodes)
     if arguments.check:

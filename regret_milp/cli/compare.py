@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from . import INTERRUPTED, options, output
 
 if TYPE_CHECKING:
-    from ..benchmark.comparison import Comparison
+    from ..experiments.comparison import Comparison
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,7 +65,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ..benchmark.sweep import compare
+    from ..experiments.sweep import compare
     from ..report.writing import check_plot
 
     for path in (arguments.plot_profiles, arguments.plot_bounds):
@@ -102,7 +102,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _instances(arguments: argparse.Namespace) -> list[Any]:
     """Names stay names, to be built one at a time, unless an option alters their instances."""
-    from ..benchmark.sources import is_file, names_matching
+    from ..experiments.sources import is_file, names_matching
 
     altered = arguments.sense or arguments.root is not None or arguments.undirected
     instances: list[Any] = []

@@ -23,10 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..benchmark.catalogue import catalogue, is_name, load_instance
-    from ..benchmark.families import FAMILIES, generate
     from ..files import write_instance
     from ..files.node_link import to_node_link
+    from ..testbed.catalogue import catalogue, is_name, load_instance
+    from ..testbed.families import FAMILIES, generate
 
     family, output = arguments.family, arguments.output
     if arguments.nodes is None and (family in FAMILIES or arguments.seed is not None):

@@ -35,7 +35,7 @@ def instance_from(source: str, arguments: argparse.Namespace) -> Instance:
     if os.path.exists(source) or set(source) & set("./\\"):
         return read_instance(source, sheet=arguments.sheet, decimal=arguments.decimal, **given)
 
-    from ..benchmark.catalogue import load_instance
+    from ..testbed.catalogue import load_instance
 
     try:
         instance = load_instance(source)

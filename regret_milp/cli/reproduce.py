@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..benchmark.section_five import section_five
+    from ..experiments.section_five import section_five
     from ..report.writing import check_plot
 
     if arguments.plot:

@@ -1,31 +1,31 @@
 """Benders decomposition: solve a program over trees, add the cut of its tree's rival, repeat."""
 
-from ..compiling import Ints
-from ..record import Record
-from ..rules import LinearRows
+from ..arrays import Ints
+from ..highs.mip import MipSolver
+from ..incumbent import Incumbent
+from ..linear import LinearRows
 from ..trees.graph import CostGraph
 from ..trees.worst_case import worst_case
-from .mip import MipSolver
 from .tree_mip import TreeMip, rival_cost_row, solve_scaled
 
 MOST_ARCS = 500_000
 
 
-def benders(record: Record) -> None:
-    if record.graph.arcs > MOST_ARCS:
+def benders(incumbent: Incumbent) -> None:
+    if incumbent.graph.arcs > MOST_ARCS:
         raise ValueError(f"benders takes at most {MOST_ARCS:,} arcs; use branch-and-cut")
-    solve_scaled(record, _search)
+    solve_scaled(incumbent, _search)
 
 
-def _search(record: Record, solver: MipSolver) -> None:
-    master, tree = TreeMip(record), record.tree
+def _search(incumbent: Incumbent, solver: MipSolver) -> None:
+    master, tree = TreeMip(incumbent), incumbent.tree
     seen = set()
-    while tree is not None and not record.closed:
+    while tree is not None and not incumbent.closed:
         if (key := frozenset(tree.tolist())) in seen:
             master.exclude(tree)
         else:
             seen.add(key)
-            master.add_rows(_rival_cut(record.graph, tree))
+            master.add_rows(_rival_cut(incumbent.graph, tree))
         tree = master.solve(solver)
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import Ints, Mask
-from ..record import Record
+from ..arrays import Ints, Mask
+from ..incumbent import Incumbent
 from ..trees.graph import CostGraph
 from ..trees.worst_case import cheapest_tree, cheapest_tree_at_any_cost
 
@@ -22,34 +22,34 @@ class _Branch(NamedTuple):
     excluded: Ints
 
 
-def conde(record: Record) -> None:
-    rules = record.rules
-    waiting = [_Branch(record.bound, np.flatnonzero(rules.required), np.zeros(0, np.int64))]
+def conde(incumbent: Incumbent) -> None:
+    rules = incumbent.rules
+    waiting = [_Branch(incumbent.bound, np.flatnonzero(rules.required), np.zeros(0, np.int64))]
     least_pruned = math.inf
-    while waiting and not record.finished():
+    while waiting and not incumbent.finished():
         branch = waiting.pop()
-        record.run.nodes += 1
-        bound, children = _expand(record, branch)
-        if record.run.must_stop():
+        incumbent.run.nodes += 1
+        bound, children = _expand(incumbent, branch)
+        if incumbent.run.must_stop():
             return
-        if bound < record.regret * (1 - record.run.gap):
+        if bound < incumbent.regret * (1 - incumbent.run.gap):
             waiting += children
         else:
             least_pruned = min(least_pruned, bound)
         # Bounds only rise down the stack, so its first is the least.
-        record.prove(min(least_pruned, waiting[0].bound if waiting else math.inf))
+        incumbent.prove(min(least_pruned, waiting[0].bound if waiting else math.inf))
 
 
-def _expand(record: Record, branch: _Branch) -> tuple[float, list[_Branch]]:
-    graph = record.graph
+def _expand(incumbent: Incumbent, branch: _Branch) -> tuple[float, list[_Branch]]:
+    graph = incumbent.graph
     included = graph.mask(branch.included)
-    excluded = graph.mask(branch.excluded) | ~record.rules.allowed
+    excluded = graph.mask(branch.excluded) | ~incumbent.rules.allowed
     if graph.directed:
         excluded |= np.isin(graph.head, graph.head[branch.included]) & ~included
     tree = _least_upper_tree(graph, included, excluded)
     if len(tree) < graph.nodes - 1 or included[tree].sum() < len(branch.included):
         return math.inf, []
-    record.offer(tree)
+    incumbent.offer(tree)
 
     cost = np.where(excluded, graph.lower, graph.upper)
     rival = cheapest_tree(graph, cost)

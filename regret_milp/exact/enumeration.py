@@ -5,24 +5,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..compiling import Floats, Ints
-from ..record import Record
+from ..arrays import Floats, Ints
+from ..incumbent import Incumbent
 from ..trees.graph import CostGraph
 from ..trees.worst_case import cheapest_tree
 
 MOST_NODES = 60
 
 
-def enumerate_trees(record: Record) -> None:
-    graph = record.graph
+def enumerate_trees(incumbent: Incumbent) -> None:
+    graph = incumbent.graph
     if graph.nodes - graph.free_root > MOST_NODES:
         raise ValueError(f"enumerate takes at most {MOST_NODES} nodes; use branch-and-cut")
     for tree in spanning_trees(graph):
-        record.offer(tree)
-        record.run.nodes += 1
-        if record.run.must_stop():
+        incumbent.offer(tree)
+        incumbent.run.nodes += 1
+        if incumbent.run.must_stop():
             return
-    record.prove(math.inf)
+    incumbent.prove(math.inf)
 
 
 def spanning_trees(graph: CostGraph) -> Iterator[Ints]:

@@ -6,14 +6,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..compiling import Floats, Ints
-from ..record import Record
+from ..arrays import Floats, Ints
+from ..highs.mip import MipSolver
+from ..incumbent import Incumbent
+from ..linear import LinearRows, stacked
 from ..reductions.scaling import SCALED_REGRET, scaled
-from ..rules import LinearRows, stacked
+from ..run import Stopped
 from ..trees.graph import CostGraph
 from ..trees.worst_case import cheapest_tree, cheapest_tree_at_any_cost
-from .highs import Stopped
-from .mip import MipSolver
 
 # Under side constraints the first tree may be far worse than the best, and so give a poor scale.
 _RESCALE_BELOW = SCALED_REGRET / 10
@@ -25,16 +25,16 @@ class _PoorScale(Exception):
 
 
 class TreeMip:
-    """Minimise `upper @ x - rival_cost` over the trees `x` that a record's rules allow.
+    """Minimise `upper @ x - rival_cost` over the trees `x` that an incumbent's rules allow.
 
     The arcs are the first columns, and `rival_cost` is the next. It is bounded by the dual of the
     cheapest tree in the subgraph `rivals`, if given, and by the rows that the caller adds.
     """
 
-    def __init__(self, record: Record, rivals: CostGraph | None = None) -> None:
-        with record.run.loading():
-            from ..model.compiled import CompiledModel
-        self.record, graph, rules = record, record.graph, record.rules
+    def __init__(self, incumbent: Incumbent, rivals: CostGraph | None = None) -> None:
+        with incumbent.run.loading():
+            from ..formulation.compiled import CompiledModel
+        self.incumbent, graph, rules = incumbent, incumbent.graph, incumbent.rules
         self._model = CompiledModel(graph, rules.allowed, rivals, self._check)
         self.program = self._model.program
         self.program.lower[: graph.arcs] = rules.required
@@ -49,37 +49,37 @@ class TreeMip:
         self.program = self.program._replace(rows=stacked([self.program.rows, rows]))
 
     def start(self) -> Floats:
-        """Every column's value at the record's tree, since HiGHS may drop a partial start."""
-        record, tree = self.record, self.record.tree
+        """Every column's value at the incumbent's tree, since HiGHS may drop a partial start."""
+        incumbent, tree = self.incumbent, self.incumbent.tree
         assert tree is not None
         point = self._model.point(tree)
-        if extension := record.rules.extension:
-            own = extension.completion(record.graph.mask(tree))
+        if extension := incumbent.rules.extension:
+            own = extension.completion(incumbent.graph.mask(tree))
             assert own is not None
             point = np.append(point, own)
         return point
 
     def solve(self, solver: MipSolver) -> Ints | None:
-        """Pass trees and bounds on to the record. Returns the program's best tree, if any."""
-        record, tree = self.record, None
+        """Pass trees and bounds on to the incumbent. Returns the program's best tree, if any."""
+        incumbent, tree = self.incumbent, None
         for report in solver.minimise(self.program, self.cost, self.start()):
             if report.values is not None:
                 tree = self.tree_at(report.values)
-                record.offer(tree)
+                incumbent.offer(tree)
             if report.bound > _LEAST_TRUSTED_BOUND:
-                record.prove(report.bound)
+                incumbent.prove(report.bound)
         return tree
 
     def tree_at(self, values: Floats) -> Ints:
-        graph = self.record.graph
+        graph = self.incumbent.graph
         return cheapest_tree_at_any_cost(graph, -values[: graph.arcs])
 
     def exclude(self, tree: Ints) -> None:
-        """For a tree that the record has seen, and that HiGHS misjudges within its tolerances."""
+        """For a tree that has been scored, and that HiGHS misjudges within its tolerances."""
         self.add_rows(LinearRows.one(-math.inf, len(tree) - 1, tree))
 
     def _check(self) -> None:
-        if self.record.run.must_stop():
+        if self.incumbent.run.must_stop():
             raise Stopped
 
 
@@ -90,20 +90,20 @@ def rival_cost_row(constant: float, slopes: Floats) -> LinearRows:
     return LinearRows.one(-math.inf, constant, columns)._replace(value=value[columns])
 
 
-def solve_scaled(record: Record, search: Callable[[Record, MipSolver], None]) -> None:
-    """`search` closes a scaled record. It runs again whenever a tree calls for a finer scale."""
+def solve_scaled(incumbent: Incumbent, search: Callable[[Incumbent, MipSolver], None]) -> None:
+    """`search` closes a scaled incumbent. It runs again whenever a tree calls for a finer scale."""
     with contextlib.suppress(Stopped):
-        if record.tree is None:
-            _find_first_tree(record)
-        while not record.finished():
-            child = _scaled_until_poor(record)
-            with contextlib.suppress(_PoorScale), MipSolver(record.run) as solver:
+        if incumbent.tree is None:
+            _find_first_tree(incumbent)
+        while not incumbent.finished():
+            child = _scaled_until_poor(incumbent)
+            with contextlib.suppress(_PoorScale), MipSolver(incumbent.run) as solver:
                 search(child, solver)
-                record.prove(record.regret * min(child.bound / child.regret, 1.0))
+                incumbent.prove(incumbent.regret * min(child.bound / child.regret, 1.0))
 
 
-def _scaled_until_poor(record: Record) -> Record:
-    child = scaled(record)
+def _scaled_until_poor(incumbent: Incumbent) -> Incumbent:
+    child = scaled(incumbent)
     pass_on = child.on_tree
 
     def on_tree(tree: Ints) -> None:
@@ -115,24 +115,24 @@ def _scaled_until_poor(record: Record) -> Record:
     return child
 
 
-def _find_first_tree(record: Record) -> None:
+def _find_first_tree(incumbent: Incumbent) -> None:
     """Any tree that the rules allow, or the proof that there is none."""
-    graph, rules = record.graph, record.rules
+    graph, rules = incumbent.graph, incumbent.rules
     tree = cheapest_tree(graph, np.where(rules.allowed, graph.upper, np.inf))
     if len(tree) < graph.nodes - 1:
-        record.prove(math.inf)
-    elif not record.offer(tree):
-        trees = TreeMip(record)
+        incumbent.prove(math.inf)
+    elif not incumbent.offer(tree):
+        trees = TreeMip(incumbent)
         # Ranks favour good arcs, whatever their units.
         cost = np.zeros_like(trees.cost)
         cost[np.argsort(graph.upper)] = np.arange(graph.arcs)
-        while not record.closed:
+        while not incumbent.closed:
             trees.exclude(tree)
-            with MipSolver(record.run) as solver:
+            with MipSolver(incumbent.run) as solver:
                 for report in solver.minimise(trees.program, cost):
                     if report.values is not None:
                         tree = trees.tree_at(report.values)
-                        if record.offer(tree):
+                        if incumbent.offer(tree):
                             return
                     elif report.final:
-                        record.prove(math.inf)
+                        incumbent.prove(math.inf)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .delimited import Table
 from .disk import FilePath, extension
 from .tables import choose_part
+from .text.delimited import Table
 
 ARRAY_FILES = (".npy", ".npz", ".mat")
 

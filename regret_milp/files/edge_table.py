@@ -10,11 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..instance import LARGEST_WEIGHT, Instance
-from .delimited import Table
-from .header import KnownColumns
 from .labels import find_label, listed, tidy
 from .node_link import NO_SENSE
-from .records import COMMENT_MARK
+from .text.delimited import Table
+from .text.header import KnownColumns
+from .text.records import COMMENT_MARK
 
 NEEDED = ("source", "target", "lower", "upper")
 _ROLE = re.compile(r"(source|target|lower|upper|key)(?:[ _]?(?:bound|node))?(?: ?[(\[].*)?")

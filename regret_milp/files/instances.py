@@ -34,9 +34,9 @@ def read_instance(
             return from_node_link(data, sense=sense, root=root, directed=directed, name=name)
 
         # Late, because JSON has no need of pandas.
-        from .delimited import Reading, parse_table
         from .edge_table import EDGE_COLUMNS, from_edge_table
         from .tables import read_table
+        from .text.delimited import Reading, parse_table
 
         reading = Reading(sheet=sheet, decimal=decimal, known=EDGE_COLUMNS)
         table = read_table(path, reading) if text is None else parse_table(text, reading)

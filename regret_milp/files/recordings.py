@@ -11,10 +11,10 @@ from typing import Any
 import pandas as pd
 
 from .arrays import ARRAY_FILES, read_arrays
-from .delimited import Reading, Table
 from .disk import FilePath, extension, naming
 from .selection import Names, select, select_spikes
 from .tables import read_table
+from .text.delimited import Reading, Table
 
 ROW_NAMES = "Unnamed: 0"  # what pandas and R write first, under no name
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from .delimited import Reading, Table, parse_table
 from .disk import PARQUET, WORKBOOKS, FilePath, extension, read_text
 from .labels import find_label, listed
+from .text.delimited import Reading, Table, parse_table
 
 
 def read_table(path: FilePath, reading: Reading) -> Table:

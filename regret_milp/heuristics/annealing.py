@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..compiling import Ints
-from ..record import Record
+from ..arrays import Ints
+from ..incumbent import Incumbent
 from .local_search import sweep
-from .moves import Choices
+from .neighbourhood.moves import Choices
 from .turns import search_parts
 
 # In units of the regret per node. The last stage only descends.
@@ -16,22 +16,22 @@ _TEMPERATURES = np.append(np.geomspace(0.5, 0.03, 12), 0.0)
 _DRAWS_AT_A_TIME = 20_000
 
 
-def annealing(record: Record) -> None:
-    search_parts(record, _cooling_cycles)
+def annealing(incumbent: Incumbent) -> None:
+    search_parts(incumbent, _cooling_cycles)
 
 
 def _cooling_cycles(
-    record: Record, choice: Choices, tree: Ints, rng: np.random.Generator
+    incumbent: Incumbent, choice: Choices, tree: Ints, rng: np.random.Generator
 ) -> Iterator[int]:
     """Each cycle cools half as fast as the last, so the schedule need not know the time limit."""
-    graph, scenario = record.graph, record.graph.lower.copy()
+    graph, scenario = incumbent.graph, incumbent.graph.lower.copy()
     for cycle in itertools.count():
-        for temperature in _TEMPERATURES * record.regret / graph.nodes:
+        for temperature in _TEMPERATURES * incumbent.regret / graph.nodes:
             cursor, untried = 0, len(choice.arcs) * 2**cycle
             while untried:
                 slack = rng.exponential(temperature, min(untried, _DRAWS_AT_A_TIME))
                 best, tree, cursor, untried, work = sweep(
                     graph, choice, scenario, tree, cursor, untried, slack
                 )
-                record.offer(best)
+                incumbent.offer(best)
                 yield work

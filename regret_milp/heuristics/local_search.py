@@ -2,25 +2,29 @@
 
 import numpy as np
 
-from ..compiling import Floats, Ints, Mask, kernel
-from ..record import Record, Run
+from ..arrays import Floats, Ints, Mask
+from ..incumbent import Incumbent
+from ..kernels import kernel
+from ..run import Run
 from ..trees.graph import CostGraph
-from .candidates import promising_arcs
-from .moves import Choices, choices, list_moves, room_for_moves
-from .position import position
-from .scoring import NOISE, SCORED, WORK, WORK_AT_A_TIME, Scorer, tallied, try_moves
+from .neighbourhood.candidates import promising_arcs
+from .neighbourhood.moves import Choices, choices, list_moves, room_for_moves
+from .neighbourhood.position import position
+from .neighbourhood.scoring import NOISE, SCORED, WORK, WORK_AT_A_TIME, Scorer, tallied, try_moves
 
 _NO_SLACK = np.zeros(1)
 
 
-def local_search(record: Record) -> None:
-    if record.finished():
+def local_search(incumbent: Incumbent) -> None:
+    if incumbent.finished():
         return
-    assert record.tree is not None
+    assert incumbent.tree is not None
     # The promising arcs make nearly all of the progress, at a fraction of the cost.
-    for allowed in (promising_arcs(record.graph), record.rules.allowed):
-        tree = improve_tree(record.graph, record.tree, allowed, record.rules.required, record.run)
-        record.offer(tree)
+    for allowed in (promising_arcs(incumbent.graph), incumbent.rules.allowed):
+        tree = improve_tree(
+            incumbent.graph, incumbent.tree, allowed, incumbent.rules.required, incumbent.run
+        )
+        incumbent.offer(tree)
 
 
 def improve_tree(graph: CostGraph, tree: Ints, allowed: Mask, required: Mask, run: Run) -> Ints:

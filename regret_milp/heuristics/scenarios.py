@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..compiling import Ints
-from ..record import Record
+from ..arrays import Ints
+from ..incumbent import Incumbent
 from ..reductions.presolve import useful_arcs
 from ..trees.graph import CostGraph
 from ..trees.worst_case import cheapest_tree, midpoint_tree
@@ -13,22 +13,22 @@ from ..trees.worst_case import cheapest_tree, midpoint_tree
 SCENARIOS = 1000  # as in Section V of Quinn et al.
 
 
-def midpoint(record: Record) -> None:
-    record.offer(midpoint_tree(record.graph))
+def midpoint(incumbent: Incumbent) -> None:
+    incumbent.offer(midpoint_tree(incumbent.graph))
 
 
-def pessimistic(record: Record) -> None:
-    record.offer(cheapest_tree(record.graph, record.graph.upper))
+def pessimistic(incumbent: Incumbent) -> None:
+    incumbent.offer(cheapest_tree(incumbent.graph, incumbent.graph.upper))
 
 
-def sampling(record: Record) -> None:
-    core, seen = record.graph.subgraph(useful_arcs(record.graph, record.run)), set()
-    for tree in sampled_trees(core, SCENARIOS, np.random.default_rng(record.run.seed)):
-        if record.finished():
+def sampling(incumbent: Incumbent) -> None:
+    core, seen = incumbent.graph.subgraph(useful_arcs(incumbent.graph, incumbent.run)), set()
+    for tree in sampled_trees(core, SCENARIOS, np.random.default_rng(incumbent.run.seed)):
+        if incumbent.finished():
             return
         if (key := np.sort(tree).tobytes()) not in seen:
             seen.add(key)
-            record.offer(core.origin[tree])
+            incumbent.offer(core.origin[tree])
 
 
 def sampled_trees(graph: CostGraph, scenarios: int, rng: np.random.Generator) -> Iterator[Ints]:

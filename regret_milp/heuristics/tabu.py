@@ -10,15 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import Floats, Ints, kernel
-from ..record import Record
+from ..arrays import Floats, Ints
+from ..incumbent import Incumbent
+from ..kernels import kernel
 from ..trees.graph import CostGraph
 from ..trees.worst_case import Scored, cheapest_tree
 from .local_search import improve_tree
-from .moves import Choices, list_moves, room_for_moves
-from .position import position
-from .scoring import NOISE, WORK, WORK_AT_A_TIME, Scorer, tallied, try_moves
-from .tabu_moves import Memory, best_move, note_changes
+from .neighbourhood.moves import Choices, list_moves, room_for_moves
+from .neighbourhood.position import position
+from .neighbourhood.scoring import NOISE, WORK, WORK_AT_A_TIME, Scorer, tallied, try_moves
+from .neighbourhood.tabu_moves import Memory, best_move, note_changes
 from .turns import search_parts
 
 _WALKS_AT_A_TIME = 2048
@@ -37,19 +38,19 @@ class _Plan(NamedTuple):
     luck: Floats  # in [0, 1), for breaking ties
 
 
-def tabu(record: Record) -> None:
-    search_parts(record, _with_restarts)
+def tabu(incumbent: Incumbent) -> None:
+    search_parts(incumbent, _with_restarts)
 
 
 def _with_restarts(
-    record: Record, choice: Choices, tree: Ints, rng: np.random.Generator
+    incumbent: Incumbent, choice: Choices, tree: Ints, rng: np.random.Generator
 ) -> Iterator[int]:
     """A better arborescence may run the other way round a long cycle, beyond any short walk."""
-    graph = record.graph
+    graph = incumbent.graph
     while True:
         lowest, fruitless = np.inf, 0
-        for best, work in _walks(record, choice, tree, rng):
-            record.offer(best.tree)
+        for best, work in _walks(incumbent, choice, tree, rng):
+            incumbent.offer(best.tree)
             yield work
             fruitless = 0 if best.regret < lowest * (1 - NOISE) else fruitless + work
             lowest = min(lowest, best.regret)
@@ -57,19 +58,19 @@ def _with_restarts(
                 break
         raised = rng.uniform(0.5, 1, graph.arcs) * (graph.upper - graph.lower)
         tree = cheapest_tree(graph, graph.lower + raised)
-        tree = improve_tree(graph, tree, graph.mask(choice.arcs), choice.required, record.run)
+        tree = improve_tree(graph, tree, graph.mask(choice.arcs), choice.required, incumbent.run)
 
 
 def _walks(
-    record: Record, choice: Choices, tree: Ints, rng: np.random.Generator
+    incumbent: Incumbent, choice: Choices, tree: Ints, rng: np.random.Generator
 ) -> Iterator[tuple[Scored, int]]:
     """The best tree of each batch of walks, and the work done."""
-    graph, scenario = record.graph, record.graph.lower.copy()
+    graph, scenario = incumbent.graph, incumbent.graph.lower.copy()
     # Turning a subtree round takes a large jump. Undirected trees have wide plateaus instead.
     rise, stay, slack = (3.0, 1, 0.0) if graph.directed else (0.5, 3, 0.4)
     count = min(4 * len(choice.arcs), _WALKS_AT_A_TIME)
     while True:
-        unit = record.regret / graph.nodes
+        unit = incumbent.regret / graph.nodes
         plan = _Plan(
             rng.choice(choice.arcs, count),
             rng.exponential(rise * unit, count),

@@ -5,38 +5,38 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..compiling import Ints
-from ..record import Record
+from ..arrays import Ints
+from ..incumbent import Incumbent
 from ..reductions.parts import Parts
 from ..trees.worst_case import cheapest_tree
-from .candidates import promising_arcs
 from .local_search import improve_tree
-from .moves import Choices, choices
+from .neighbourhood.candidates import promising_arcs
+from .neighbourhood.moves import Choices, choices
 
 # Without a time limit, for each node and for at least 100. The clock is for slow machines.
 _WORK_PER_NODE, _SECONDS_PER_NODE = 600_000, 0.018
 _PATIENCE = 20_000  # the work without a better tree that ends a part's search, over nodes squared
 _WORK_PER_TURN = 15_000  # outside the kernels
 
-Search = Callable[[Record, Choices, Ints, np.random.Generator], Iterator[int]]
+Search = Callable[[Incumbent, Choices, Ints, np.random.Generator], Iterator[int]]
 """Goes on from a tree for ever, offers what it finds, and often yields the work done."""
 
 
-def search_parts(record: Record, search: Search) -> None:
+def search_parts(incumbent: Incumbent, search: Search) -> None:
     """Let the parts take turns, so that all have had their share whenever the search stops."""
-    if record.finished():
+    if incumbent.finished():
         return
-    run, rng = record.run, np.random.default_rng(record.run.seed)
+    run, rng = incumbent.run, np.random.default_rng(incumbent.run.seed)
     work_left = deadline = math.inf
     if run.time_limit == math.inf:
-        size = max(record.graph.nodes, 100)
+        size = max(incumbent.graph.nodes, 100)
         work_left, deadline = _WORK_PER_NODE * size, _SECONDS_PER_NODE * size
-    parts = Parts(record)
-    for part in parts.records:
+    parts = Parts(incumbent)
+    for part in parts.incumbents:
         part.offer(cheapest_tree(part.graph, part.graph.upper))
-    waiting = [_turns(part, search, rng) for part in parts.records]
+    waiting = [_turns(part, search, rng) for part in parts.incumbents]
     parts.pass_on_tree()
-    while waiting and work_left > 0 and not record.finished():
+    while waiting and work_left > 0 and not incumbent.finished():
         spent = [None if run.must_stop() else next(turns, None) for turns in waiting]
         waiting = [turns for turns, work in zip(waiting, spent, strict=True) if work is not None]
         work_left -= sum(filter(None, spent))
@@ -45,7 +45,7 @@ def search_parts(record: Record, search: Search) -> None:
             return
 
 
-def _turns(part: Record, search: Search, rng: np.random.Generator) -> Iterator[int]:
+def _turns(part: Incumbent, search: Search, rng: np.random.Generator) -> Iterator[int]:
     """Descend, then search until that has long been fruitless."""
     if part.closed:
         return

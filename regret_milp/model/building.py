@@ -12,13 +12,13 @@ from pyomo.core.base.indexed_component import normalize_index
 from pyomo.core.base.var import IndexedVar
 
 from ..constraints import Constraints, constraint_rows
+from ..formulation.blocks import add_spanning, add_worst_case, grouped, weighted_sum
+from ..formulation.size import check_size
 from ..instance import Instance
+from ..linear import LinearRows
 from ..reductions.canonical import canonical_graph
-from ..rules import LinearRows
 from ..trees.graph import ROOT, CostGraph, both_ways
-from .blocks import add_spanning, add_worst_case, grouped, weighted_sum
 from .deferred import DeferredBlock
-from .size import check_size
 
 MOST_ARCS = 5_000_000
 

@@ -6,9 +6,9 @@ from typing import Any, NoReturn
 import pyomo.core as pyo
 from pyomo.core.base.component import ActiveComponent
 
-from ..exact.mip import Program
+from ..formulation.matrix import Matrix
+from ..linear import Program
 from .building import Blueprint
-from .matrix import Matrix
 
 
 def added_program(model: Any) -> tuple[Program, list[Any]]:

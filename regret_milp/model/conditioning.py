@@ -4,9 +4,8 @@ import numpy as np
 import scipy.sparse as sparse
 from scipy.sparse.linalg import lsqr
 
-from ..compiling import Floats, Mask
-from ..exact.mip import Program
-from ..rules import LinearRows
+from ..arrays import Floats, Mask
+from ..linear import LinearRows, Program
 
 _ROUNDING = 4 * np.finfo(float).eps
 

@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 
 from ..constraints import Constraints, constraint_rows, fixed
-from ..exact.mip import Program
+from ..extension import Extension
+from ..linear import LinearRows, Program, stacked
 from ..methods import run_method
-from ..record import Run
 from ..reductions.canonical import canonical_tree
-from ..rules import LinearRows, stacked
+from ..run import Run
 from ..solution import Progress, Solution
 from .building import Blueprint
 from .changes import added_program
 from .conditioning import balanced, clipped, without_offset
-from .extension import Extension
 
 
 def solve_model(

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..compiling import Ints, ensure_compiled
+from ..arrays import Ints
 from ..instance import Instance
+from ..kernels import ensure_compiled
 from ..trees.graph import ROOT, CostGraph, cost_graph
 from ..trees.worst_case import cheapest_tree
 

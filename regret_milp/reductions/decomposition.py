@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import Ints, Mask, kernel
+from ..arrays import Ints, Mask
+from ..kernels import kernel
 from ..trees.graph import ROOT, CostGraph, cost_graph
 from ..trees.kruskal import rooted
 from ..trees.structures import find, singletons, unite

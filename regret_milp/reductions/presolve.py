@@ -5,8 +5,9 @@ Under side constraints the best allowed tree may need one, so they must then be 
 
 import numpy as np
 
-from ..compiling import Floats, Ints, Mask, kernel, leaf
-from ..record import Run
+from ..arrays import Floats, Ints, Mask
+from ..kernels import kernel, leaf
+from ..run import Run
 from ..trees.graph import ROOT, CostGraph
 from ..trees.kruskal import bottlenecks
 from ..trees.structures import heap_pop, heap_push

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..compiling import Floats, Mask
-from ..record import Record
+from ..arrays import Floats, Mask
+from ..incumbent import Incumbent
 from ..trees.edmonds import Contraction, contract, set_members
 from ..trees.graph import ROOT, CostGraph, cost_graph
 from ..trees.worst_case import cheapest_tree
@@ -18,21 +18,21 @@ from .presolve import least_costs
 SCALED_REGRET = 100.0
 
 
-def scaled(record: Record) -> Record:
-    """A record of the scaled problem, whose trees and bounds pass on to `record`.
+def scaled(incumbent: Incumbent) -> Incumbent:
+    """An incumbent of the scaled problem, whose trees and bounds pass on to `incumbent`.
 
-    `record` needs a tree of positive regret. In the result a free root's arcs are so dear that no
-    cheapest tree uses two, so a rival may treat the root as fixed.
+    `incumbent` needs a tree of positive regret. In the result a free root's arcs are so dear that
+    no cheapest tree uses two, so a rival may treat the root as fixed.
     """
-    graph, tree, regret = record.graph, record.tree, record.regret
+    graph, tree, regret = incumbent.graph, incumbent.tree, incumbent.regret
     assert tree is not None and regret > 0
     # Two trees of regret at most R differ in arcs whose widths sum to at most 2R: each is the
     # other's possible rival. So wider arcs stay as the given tree has them.
     wide, chosen = graph.upper - graph.lower > 2.001 * regret, graph.mask(tree)
     lower = np.where(wide & chosen, graph.upper, graph.lower)
     width = np.where(wide, 0.0, graph.upper - graph.lower)
-    allowed = record.rules.allowed & (chosen | ~wide)
-    required = record.rules.required | (chosen & wide)
+    allowed = incumbent.rules.allowed & (chosen | ~wide)
+    required = incumbent.rules.required | (chosen & wide)
 
     arcs = np.arange(graph.arcs)
     options = {"directed": graph.directed, "free_root": graph.free_root}
@@ -54,16 +54,16 @@ def scaled(record: Record) -> Record:
     lower, upper = lower[keep] * factor, (lower + width)[keep] * factor
     small = cost_graph(graph.nodes, tail, head, lower, upper, arcs[keep], **options)
 
-    rules = replace(record.rules, allowed=allowed, required=required).renumbered(small.origin)
-    child = Record(small, record.run, rules)
+    rules = replace(incumbent.rules, allowed=allowed, required=required).renumbered(small.origin)
+    child = Incumbent(small, incumbent.run, rules)
     child.offer(np.flatnonzero(chosen[small.origin]))
-    child.prove(record.bound * factor)
-    child.on_tree = lambda tree: record.offer(small.origin[tree])
+    child.prove(incumbent.bound * factor)
+    child.on_tree = lambda tree: incumbent.offer(small.origin[tree])
     # As a share of the regret, so that rounding cannot reopen a gap that the child has closed.
-    child.on_bound = lambda bound: record.prove(
-        min(bound / factor, record.regret)
-        if abs(child.regret / factor - record.regret) > 1e-9 * record.regret
-        else record.regret * (bound / child.regret if child.regret else 1.0)
+    child.on_bound = lambda bound: incumbent.prove(
+        min(bound / factor, incumbent.regret)
+        if abs(child.regret / factor - incumbent.regret) > 1e-9 * incumbent.regret
+        else incumbent.regret * (bound / child.regret if child.regret else 1.0)
     )
     return child
 

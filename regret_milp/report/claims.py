@@ -4,9 +4,9 @@ import math
 import sys
 from typing import Any
 
+from ..analysis.regret import max_regret
 from ..files.node_link import label_from_json
 from ..instance import Instance
-from ..regret import max_regret
 from ..solution import Solution, Status
 from .text import label_text
 

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..compiling import Floats
+from ..analysis.certainty import CERTAIN, EXCLUDED, OPEN
+from ..arrays import Floats
 from ..solution import Solution
-from .certainty import CERTAIN, EXCLUDED, OPEN
 from .drawing import (
     FONT_SIZE,
     PAGE_WIDTH,

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import Floats, Ints, MaskTable, kernel, leaf, subkernel
+from ..arrays import Floats, Ints, MaskTable
+from ..kernels import kernel, leaf, subkernel
 from .graph import ROOT, CostGraph
 from .structures import find, singletons
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import Floats, Ints, Mask
+from ..arrays import Floats, Ints, Mask
 
 ROOT = 0
 

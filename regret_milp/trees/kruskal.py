@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import Floats, Ints, kernel, subkernel
+from ..arrays import Floats, Ints
+from ..kernels import kernel, subkernel
 from .graph import ROOT, CostGraph
 from .structures import heap_pop, heap_push, singletons, unite
 

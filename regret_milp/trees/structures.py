@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..compiling import Floats, Ints, leaf, subkernel
+from ..arrays import Floats, Ints
+from ..kernels import leaf, subkernel
 
 
 @subkernel

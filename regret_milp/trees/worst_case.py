@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import Floats, Ints, kernel, subkernel
+from ..arrays import Floats, Ints
+from ..kernels import kernel, subkernel
 from .edmonds import contract, expanded
 from .graph import CostGraph
 from .kruskal import kruskal

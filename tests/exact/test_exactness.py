@@ -9,7 +9,8 @@ import pytest
 from small import least_regret, random_instance
 
 import regret_milp as rm
-from regret_milp.exact import branch_and_cut, quick_search, root, search
+from regret_milp.exact.branch_and_cut import method as branch_and_cut
+from regret_milp.exact.branch_and_cut import quick_search, root, search
 from regret_milp.methods import METHODS
 
 EXACT = [name for name, method in METHODS.items() if method.exact]
@@ -31,7 +32,7 @@ def assert_optimal(solution, regret, note=None, rounding=1e-12):
 def skip_the_quick_search(monkeypatch):
     """It would leave the LP no small digraph to solve."""
     monkeypatch.setattr(
-        branch_and_cut, "quick_search", lambda bounder: bounder.record.rules.allowed
+        branch_and_cut, "quick_search", lambda bounder: bounder.incumbent.rules.allowed
     )
 
 

@@ -7,35 +7,36 @@ import pytest
 from small import random_instance
 
 import regret_milp as rm
-from regret_milp.exact import quick_search
-from regret_milp.exact.bounding import GLANCE, ROOT_EFFORT, Bounder
+from regret_milp.exact.branch_and_cut import quick_search
+from regret_milp.exact.branch_and_cut.bounding import GLANCE, ROOT_EFFORT, Bounder
+from regret_milp.exact.branch_and_cut.cuts import greedy as greedy_cuts
+from regret_milp.exact.branch_and_cut.cuts.sets import MEMBERS, WIDTH
+from regret_milp.exact.branch_and_cut.cuts.sets.block_rival import BlockRival
+from regret_milp.exact.branch_and_cut.cuts.sets.pricing import hypergraph, light_sets, polish
+from regret_milp.exact.branch_and_cut.cuts.sets.stars import StarRival
+from regret_milp.exact.branch_and_cut.lp.choices import ON
+from regret_milp.exact.branch_and_cut.lp.reduced_costs import price_arcs
+from regret_milp.exact.branch_and_cut.lp.subtours import overfull_sets
+from regret_milp.exact.branch_and_cut.root import cutting_planes, first_program
 from regret_milp.exact.enumeration import spanning_trees
-from regret_milp.exact.relaxations import greedy_cuts
-from regret_milp.exact.relaxations.choices import ON
-from regret_milp.exact.relaxations.reduced_costs import price_arcs
-from regret_milp.exact.relaxations.sets import MEMBERS, WIDTH
-from regret_milp.exact.relaxations.sets.block_rival import BlockRival
-from regret_milp.exact.relaxations.sets.pricing import hypergraph, light_sets, polish
-from regret_milp.exact.relaxations.sets.stars import StarRival
-from regret_milp.exact.relaxations.subtours import overfull_sets
-from regret_milp.exact.root import cutting_planes, first_program
-from regret_milp.record import Record, Run
+from regret_milp.incumbent import Incumbent
 from regret_milp.reductions.canonical import canonical_graph
 from regret_milp.reductions.scaling import scaled
+from regret_milp.run import Run
 from regret_milp.trees.worst_case import cheapest_tree, midpoint_tree, worst_case
 
 
 def scaled_records(instances):
     for instance in instances:
         graph = canonical_graph(instance)
-        record = Record(graph, Run())
-        record.offer(midpoint_tree(graph))
-        if record.regret > 1e-6:
-            yield scaled(record)
+        incumbent = Incumbent(graph, Run())
+        incumbent.offer(midpoint_tree(graph))
+        if incumbent.regret > 1e-6:
+            yield scaled(incumbent)
 
 
-def allowed_trees(record):
-    return [tree for tree in spanning_trees(record.graph) if record.rules.admit(tree)]
+def allowed_trees(incumbent):
+    return [tree for tree in spanning_trees(incumbent.graph) if incumbent.rules.admit(tree)]
 
 
 def subsets(nodes):
@@ -44,10 +45,10 @@ def subsets(nodes):
 
 def test_order_and_greedy_cuts_hold_at_every_tree():
     cuts = 0
-    for record in scaled_records(random_instance(seed, nodes=(4, 5)) for seed in range(120)):
-        rival, trees = cutting_planes(record, record.rules.allowed), allowed_trees(record)
-        Bounder(record, 0.0).tighten(rival, 0.0, ROOT_EFFORT)
-        graph = record.graph
+    for incumbent in scaled_records(random_instance(seed, nodes=(4, 5)) for seed in range(120)):
+        rival, trees = cutting_planes(incumbent, incumbent.rules.allowed), allowed_trees(incumbent)
+        Bounder(incumbent, 0.0).tighten(rival, 0.0, ROOT_EFFORT)
+        graph = incumbent.graph
         paid = [graph.upper[tree].sum() - worst_case(graph, tree).regret for tree in trees]
         for constant, slopes in rival.planes():
             assert (constant + slopes[np.array(trees)].sum(axis=1) >= np.array(paid) - 1e-7).all()
@@ -60,31 +61,31 @@ def test_no_tree_has_an_lp_value_above_its_regret(kind, monkeypatch):
     """This covers the cuts as the LP has them: sparse, and split into terms by band and class."""
     monkeypatch.setattr(greedy_cuts, "_NODES_A_BAND", 1)
     sizes = (5, 6) if kind == "undirected" else (4, 4)
-    for record in scaled_records(random_instance(seed, kind, sizes) for seed in range(20)):
-        rival = cutting_planes(record, record.rules.allowed)
-        Bounder(record, 0.0).tighten(rival, 0.0, ROOT_EFFORT)
+    for incumbent in scaled_records(random_instance(seed, kind, sizes) for seed in range(20)):
+        rival = cutting_planes(incumbent, incumbent.rules.allowed)
+        Bounder(incumbent, 0.0).tighten(rival, 0.0, ROOT_EFFORT)
         program, start = rival.program, rival.program.state
         program.add_arcs(program.choices.arcs)
-        for tree in allowed_trees(record)[:60]:
+        for tree in allowed_trees(incumbent)[:60]:
             state = start
             for edge in tree:
                 state = program.choices.with_edge(state, edge, ON)
             program.set_state(state)
             assert program.solve()
-            assert program.value <= worst_case(record.graph, tree).regret + 1e-6
+            assert program.value <= worst_case(incumbent.graph, tree).regret + 1e-6
 
 
 @pytest.mark.parametrize("kind", ["rooted", "free"])
 def test_the_quick_search_rules_out_no_better_tree(kind, monkeypatch):
     trimmed = 0
-    for record in scaled_records(random_instance(seed, kind, (5, 5)) for seed in range(400)):
-        monkeypatch.setattr(record, "offer", lambda _: False)  # so that better trees remain
-        monkeypatch.setattr(record, "prove", (bounds := []).append)
-        search = quick_search._QuickSearch(Bounder(record, 0.0))
+    for incumbent in scaled_records(random_instance(seed, kind, (5, 5)) for seed in range(400)):
+        monkeypatch.setattr(incumbent, "offer", lambda _: False)  # so that better trees remain
+        monkeypatch.setattr(incumbent, "prove", (bounds := []).append)
+        search = quick_search._QuickSearch(Bounder(incumbent, 0.0))
         search.advance(np.array([[1, 0.5]]), 1)
         closed, cutoff = np.isinf(search.stack.cost[0]), search.problem.figures[0] * (1 - 1e-6)
-        for tree in allowed_trees(record):
-            regret = worst_case(record.graph, tree).regret
+        for tree in allowed_trees(incumbent):
+            regret = worst_case(incumbent.graph, tree).regret
             assert min(*bounds, cutoff) <= regret + 1e-9
             if search.height and regret < cutoff:
                 assert not closed[search.arcs.searchsorted(tree)].any()
@@ -105,13 +106,13 @@ def attachments(graph, block):
             yield arcs
 
 
-def set_rival(record, bounder):
-    if not record.graph.directed:
-        program = first_program(record, record.rules.allowed)
+def set_rival(incumbent, bounder):
+    if not incumbent.graph.directed:
+        program = first_program(incumbent, incumbent.rules.allowed)
         return StarRival(program, cheapest_tree(program.graph, program.graph.upper))
-    cuts = cutting_planes(record, record.rules.allowed)
+    cuts = cutting_planes(incumbent, incumbent.rules.allowed)
     bounder.tighten(cuts, 0.0, GLANCE._replace(violation=1e9))
-    rival = BlockRival(first_program(record, record.rules.allowed), cuts)
+    rival = BlockRival(first_program(incumbent, incumbent.rules.allowed), cuts)
     rival.largest = MEMBERS
     return rival
 
@@ -125,11 +126,11 @@ def test_set_rows_pay_for_an_attachment_and_early_bounds_hold(family):
         for seed in range(24)
     )
     wide_rows = early_bounds = 0
-    for record in scaled_records(instances):
-        bounder, trees = Bounder(record, 0.0), allowed_trees(record)
-        rival = set_rival(record, bounder)
+    for incumbent in scaled_records(instances):
+        bounder, trees = Bounder(incumbent, 0.0), allowed_trees(incumbent)
+        rival = set_rival(incumbent, bounder)
         program, graph = rival.program, rival.graph
-        best = min(worst_case(record.graph, tree).regret for tree in trees)
+        best = min(worst_case(incumbent.graph, tree).regret for tree in trees)
         added, add_rows = [], rival.add_rows
         rival.add_rows = lambda rows, added=added, add=add_rows: added.append(rows) or add(rows)
         for _ in range(12):
@@ -142,7 +143,7 @@ def test_set_rows_pay_for_an_attachment_and_early_bounds_hold(family):
                 program.separate_subtours()
                 rival.separate(1e-6)
 
-        edges = np.array([record.graph.mask(tree) for tree in trees])[:, graph.origin]
+        edges = np.array([incumbent.graph.mask(tree) for tree in trees])[:, graph.origin]
         scenarios = np.where(edges, graph.upper, graph.lower)
         x = [graph.mask(cheapest_tree(graph, np.where(own, graph.lower, np.inf))) for own in edges]
         for rows in added:
@@ -163,8 +164,10 @@ def test_parallel_edges_put_no_node_twice_into_a_block():
         simple = rm.generate("undirected_unit", 12, seed)
         columns = (simple.source, simple.target, simple.lower, simple.upper)
         twice = (np.append(column, column[::3]) for column in columns)
-        for record in scaled_records([rm.Instance(range(12), *twice, sense="min", directed=False)]):
-            rival = set_rival(record, Bounder(record, 0.0))
+        for incumbent in scaled_records(
+            [rm.Instance(range(12), *twice, sense="min", directed=False)]
+        ):
+            rival = set_rival(incumbent, Bounder(incumbent, 0.0))
             for _ in range(6):
                 rival.program.solve()
                 rival.separate(1e-6)

@@ -8,12 +8,13 @@ import pytest
 from small import random_instance
 
 import regret_milp as rm
-from regret_milp.exact import mip
 from regret_milp.exact.tree_mip import TreeMip
-from regret_milp.record import Record, Run
+from regret_milp.highs import mip
+from regret_milp.incumbent import Incumbent
 from regret_milp.reductions.canonical import canonical_graph
 from regret_milp.reductions.presolve import useful_arcs
 from regret_milp.reductions.scaling import SCALED_REGRET, scaled
+from regret_milp.run import Run
 from regret_milp.trees.worst_case import midpoint_tree
 
 
@@ -21,11 +22,11 @@ def test_the_start_meets_every_row_and_has_the_trees_regret():
     checked = 0
     for seed in range(60):
         graph = canonical_graph(random_instance(seed, nodes=(3, 8)))
-        record = Record(graph, Run())
-        record.offer(midpoint_tree(graph))
-        if record.regret < 1e-6:
+        incumbent = Incumbent(graph, Run())
+        incumbent.offer(midpoint_tree(graph))
+        if incumbent.regret < 1e-6:
             continue
-        child = scaled(record)
+        child = scaled(incumbent)
         whole = TreeMip(child, child.graph.subgraph(useful_arcs(child.graph)))
         start, (lower, upper, _, rows) = whole.start(), whole.program
         total = np.bincount(rows.row, rows.value * start[rows.arc], len(rows.lower))

@@ -8,8 +8,9 @@ import pytest
 import scipy.io
 
 import regret_milp as rm
-from regret_milp.files import body, disk
+from regret_milp.files import disk
 from regret_milp.files.recordings import load_recording
+from regret_milp.files.text import body
 
 VALUES = (np.random.default_rng(0).normal(size=(30, 3)) * [1, 1000, 30]).round(2)
 FRAME = pd.DataFrame(VALUES, columns=["a", "b", "c"])

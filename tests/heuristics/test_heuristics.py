@@ -8,10 +8,10 @@ import pytest
 from small import all_regrets, random_instance
 
 import regret_milp as rm
-from regret_milp.benchmark.families import generate
 from regret_milp.heuristics import turns
 from regret_milp.heuristics.scenarios import sampled_trees
 from regret_milp.reductions.canonical import canonical_graph
+from regret_milp.testbed.families import generate
 
 SEARCHES = ("tabu", "annealing")
 HEURISTICS = ("midpoint", "pessimistic", "sampling", "local-search", *SEARCHES)

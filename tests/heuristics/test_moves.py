@@ -7,10 +7,10 @@ import pytest
 from small import KINDS, random_instance
 
 import regret_milp as rm
-from regret_milp.benchmark.families import generate
 from regret_milp.heuristics.local_search import improve_tree
-from regret_milp.record import Run
 from regret_milp.reductions.canonical import canonical_graph, instance_arcs
+from regret_milp.run import Run
+from regret_milp.testbed.families import generate
 from regret_milp.trees.worst_case import cheapest_tree_at_any_cost, midpoint_tree, worst_case
 
 

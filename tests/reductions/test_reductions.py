@@ -5,18 +5,19 @@ import pytest
 from small import all_regrets, least_regret, random_instance
 
 from regret_milp.exact.enumeration import enumerate_trees, spanning_trees
-from regret_milp.record import Record, Run
+from regret_milp.incumbent import Incumbent
 from regret_milp.reductions.canonical import canonical_graph
 from regret_milp.reductions.decomposition import decompose
 from regret_milp.reductions.presolve import useful_arcs
 from regret_milp.reductions.scaling import SCALED_REGRET, scaled
+from regret_milp.run import Run
 from regret_milp.trees.worst_case import midpoint_tree, worst_case
 
 
 def solved(graph):
-    record = Record(graph, Run())
-    enumerate_trees(record)
-    return record
+    incumbent = Incumbent(graph, Run())
+    enumerate_trees(incumbent)
+    return incumbent
 
 
 def test_presolve_keeps_every_arc_that_some_scenario_favours():
@@ -63,13 +64,13 @@ def test_scaling_keeps_the_regret_of_every_good_tree_and_tames_outliers(outlier)
         far, wide = outlier * (rng.random((2, len(instance.lower))) < [[0.3], [0.1]])
         lower, upper = instance.lower + far, instance.upper + far + wide
         graph = canonical_graph(replace(instance, lower=lower, upper=upper))
-        record = Record(graph, Run())
-        record.offer(midpoint_tree(graph))
-        if record.regret < 1e-3:
+        incumbent = Incumbent(graph, Run())
+        incumbent.offer(midpoint_tree(graph))
+        if incumbent.regret < 1e-3:
             continue
-        child = scaled(record)
+        child = scaled(incumbent)
         assert child.graph.lower.min() > -1e-2 and child.graph.upper.max() < 1e4, seed
-        factor = SCALED_REGRET / record.regret
+        factor = SCALED_REGRET / incumbent.regret
         before = {frozenset(t.tolist()): worst_case(graph, t).regret for t in spanning_trees(graph)}
         after = {
             frozenset(child.graph.origin[t].tolist()): worst_case(child.graph, t).regret / factor
@@ -77,7 +78,7 @@ def test_scaling_keeps_the_regret_of_every_good_tree_and_tames_outliers(outlier)
             if child.rules.admit(t)
         }
         for tree, regret in before.items():
-            if min(regret, after.get(tree, np.inf)) <= record.regret:
+            if min(regret, after.get(tree, np.inf)) <= incumbent.regret:
                 assert after[tree] == pytest.approx(regret, abs=outlier * 1e-15 + 1e-12), seed
         # The rival gains nothing from a second arc of a free root.
         tree = child.tree

@@ -34,7 +34,7 @@ def test_small_instances_get_their_exact_labels(kind):
 
 @pytest.mark.parametrize("kind", KINDS[:2])
 def test_the_test_for_large_digraphs_is_never_wrong_and_settles_most_arcs(kind, monkeypatch):
-    monkeypatch.setattr("regret_milp.report.certainty._ENUMERATION_BUDGET", 0)
+    monkeypatch.setattr("regret_milp.analysis.certainty._ENUMERATION_BUDGET", 0)
     settled = missed = 0
     for seed in range(400):
         instance = random_instance(seed, kind)

@@ -1,1 +1,0 @@
-"""Instances to test on, and fair comparisons of methods on them."""

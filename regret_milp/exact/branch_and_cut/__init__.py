@@ -1,0 +1,1 @@
+"""The default method: a search of our own over linear programs."""

@@ -1,0 +1,130 @@
+"""Greedy cuts, for undirected graphs.
+
+The cheapest tree's cost is supermodular in the set of raised edges. So if edges are raised one at
+a time in any order, the rises that they cause are the coefficients of a valid cut, and raising them
+by falling x gives the tightest. The same holds in each band of costs, and for each class of edges
+that interact in it, so each of those has a term of its own.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from regret_milp.arrays import Floats, Ints, Mask
+from regret_milp.kernels import kernel
+from regret_milp.linear import Entries, ones_at
+from regret_milp.reductions.decomposition import exchange_labels
+from regret_milp.trees.graph import CostGraph
+from regret_milp.trees.kruskal import rooted
+from regret_milp.trees.worst_case import cheapest_tree
+
+from ..lp.program import TreeProgram
+from .rival import CuttingPlanes
+
+_MOST_BANDS = 16
+_NODES_A_BAND = 8
+
+
+class GreedyCuts(CuttingPlanes):
+    """A piece is the part of one edge's interval that lies in one band; each belongs to a term."""
+
+    def __init__(self, program: TreeProgram, tree: Ints) -> None:
+        super().__init__(program)
+        graph = self.graph = program.problem
+        self.all_raised = cheapest_tree(graph, graph.upper)
+        none_raised = cheapest_tree(graph, graph.lower)
+        self._split_into_pieces(none_raised)
+        terms = self.term.max(initial=-1) + 1
+        base = self.base = graph.lower[none_raised].sum()
+        self.recent: deque[Floats] = deque(maxlen=20)
+        most = np.bincount(self.term, self.top - self.bottom, terms)
+        self.add_terms(np.append(np.zeros(terms), base), np.append(most, base))
+        self.centre = graph.mask(tree).astype(float)
+        self._add(self._rises(self.centre), np.ones(terms, np.bool_))
+
+    def separate(self, violation: float) -> int:
+        x, terms = self.program.usage, self.program.rival_values[:-1]
+        self.centre = (self.centre + x) / 2
+        # The centre breaks the many ties in x, and so steadies the cuts.
+        rise = self._rises(x + 1e-7 * self.centre)
+        excess = terms - np.bincount(self.term, rise * x[self.edge], len(terms))
+        violated = excess > max(violation / max(len(terms), 1), 1e-7)
+        if excess[violated].sum() <= violation:
+            return 0
+        self._add(rise, violated)
+        return int(violated.sum())
+
+    def planes(self) -> Iterator[tuple[float, Floats]]:
+        for rise in self.recent:
+            yield self.base, np.bincount(self.edge, rise, self.graph.arcs).astype(float)
+
+    def _split_into_pieces(self, tree: Ints) -> None:
+        graph = self.graph
+        ends = np.unique(np.append(graph.lower[tree], graph.upper[self.all_raised]))
+        ends = np.append(ends, ends[-1] + 1)
+        bands = min(_MOST_BANDS, 1 + graph.nodes // _NODES_A_BAND)
+        levels = np.unique(ends[np.linspace(0, len(ends) - 1, bands + 1).astype(int)])
+        in_tree, pieces = graph.mask(tree), []
+        for band, (low, high) in enumerate(pairwise(levels)):
+            bottom, top = np.maximum(graph.lower, low), np.minimum(graph.upper, high)
+            label = exchange_labels(
+                graph._replace(lower=np.where(bottom < high, bottom, np.inf)), tree, in_tree
+            )
+            # An edge with no link has a constant rise, so all of those can share one term.
+            label = np.where(np.bincount(label)[label] == 1, -1 - band, label + band * graph.arcs)
+            edges = (bottom < top).nonzero()[0]
+            pieces.append((edges, bottom[edges], top[edges], label[edges]))
+        self.edge, self.bottom, self.top, label = map(np.concatenate, zip(*pieces, strict=True))
+        self.term = np.unique(label, return_inverse=True)[1]
+
+    def _rises(self, x: Floats) -> Floats:
+        level = _replacement_levels(self.graph, self.all_raised, np.argsort(x, kind="stable"))
+        return np.clip(level[self.edge], self.bottom, self.top) - self.bottom
+
+    def _add(self, rise: Floats, terms: Mask) -> None:
+        self.recent.append(rise)
+        pieces = (terms[self.term] & (rise > 0)).nonzero()[0]
+        line = (np.cumsum(terms) - 1)[self.term[pieces]]
+        own = terms.nonzero()[0]
+        arcs = self.program.ways.on_arcs(Entries(line, self.edge[pieces], -rise[pieces]))
+        self.program.add_cuts(np.zeros(len(own)), arcs, ones_at(np.arange(len(own)), own))
+
+
+@kernel
+def _replacement_levels(graph: CostGraph, tree: Ints, order: Ints) -> Floats:
+    """Lower the edges in `order`, from the all-upper `tree`, and give the cost that each must beat.
+
+    Lowering an edge needs only the dearest edge on its cycle, which is far cheaper to find than
+    the replacement that raising it would need.
+    """
+    hung = rooted(graph, tree)
+    parent, up = hung.parent, hung.arc
+    cost, level = np.zeros(graph.nodes), np.zeros(len(order))
+    for node in range(1, graph.nodes):
+        cost[node] = graph.upper[up[node]]
+    seen_by = np.full(graph.nodes, -1)
+    for edge in order:
+        one, other = graph.tail[edge], graph.head[edge]
+        # Climb from both ends by turns, until one meets the other's trail.
+        meeting, waiting = one, other
+        seen_by[waiting] = edge
+        while meeting < 0 or seen_by[meeting] != edge:
+            if meeting >= 0:
+                seen_by[meeting] = edge
+            meeting, waiting = (parent[waiting] if waiting >= 0 else -1), meeting
+        dearest, start, level[edge] = -1, -1, -np.inf
+        for end in (one, other):
+            node = end
+            while node != meeting:
+                if cost[node] > level[edge]:
+                    dearest, start, level[edge] = node, end, cost[node]
+                node = parent[node]
+        if level[edge] > graph.lower[edge]:
+            above, carried, node = one + other - start, graph.lower[edge], start
+            while above != dearest:
+                carried, cost[node] = cost[node], carried
+                following, parent[node] = parent[node], above
+                above, node = node, following
+    return level

@@ -1,0 +1,99 @@
+"""An LP solution, arranged node by node for the search for violated rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from regret_milp.arrays import Floats, FloatTable, IntTable, Mask, MaskTable
+from regret_milp.kernels import kernel, leaf
+from regret_milp.trees.graph import ROOT, CostGraph
+
+from ...lp.bits import memberships, weigh
+from . import MEMBERS, WIDTH
+
+SLOTS = 10
+_PROMISE = 0.7  # an arc is nearly tight within this share of the widest arc that x uses
+
+
+class Duals(NamedTuple):
+    single: Floats  # y of each single node
+    member: IntTable  # the memberships of the larger sets with y > 0
+    y: Floats
+
+
+class Point(NamedTuple):
+    """For each node, the few arcs into it that matter here, by rising lower cost.
+
+    Block rows offer the rival these arcs alone. Spare slots have an infinite cost.
+    """
+
+    duals: Duals
+    arc: IntTable
+    tail: IntTable
+    lower: FloatTable
+    upper: FloatTable  # equal to `lower` for an arc that x may never use
+    x: FloatTable
+    promising: IntTable  # the tails of the arcs that are nearly tight, tightest first, then ROOT
+
+
+@leaf
+def cover(duals: Duals, blocks: IntTable, row: int) -> float:
+    """The left side of a block's row."""
+    total = 0.0
+    for slot in range(MEMBERS):
+        total += duals.single[blocks[row, slot]]
+    for word in range(duals.member.shape[1]):
+        met = spoiled = 0
+        for slot in range(MEMBERS):
+            met |= duals.member[blocks[row, slot], word]
+        for slot in range(MEMBERS, WIDTH):
+            spoiled |= duals.member[blocks[row, slot], word]
+        total += weigh(met & ~spoiled, word, duals.y)
+    return total
+
+
+def duals_of(sets: MaskTable, y: Floats) -> Duals:
+    """The first sets are the single nodes, in order."""
+    nodes = sets.shape[1]
+    larger = nodes - 1 + (y[nodes - 1 :] > 1e-9).nonzero()[0]
+    return Duals(np.append(0.0, y[: nodes - 1]), memberships(sets[larger]), y[larger])
+
+
+def point_of(graph: CostGraph, x: Floats, is_open: Mask, duals: Duals) -> Point:
+    arc, slack = np.full((graph.nodes, SLOTS), -1), np.full((graph.nodes, SLOTS), np.inf)
+    _tightest_arcs(graph, x, duals, arc, slack)
+    rows = np.arange(graph.nodes)[:, None]
+    used = (arc >= 0) & (x[arc] > 1e-9)
+    reach = _PROMISE * (used * (graph.upper[arc] - graph.lower[arc])).max(axis=1, keepdims=True)
+    tails = np.where(slack <= reach + 1e-9, graph.tail[arc], ROOT)
+    promising = tails[
+        rows, np.argsort(np.where(tails == ROOT, np.inf, slack + 1e-3 * graph.lower[arc]), axis=1)
+    ]
+    lower = np.where(arc >= 0, graph.lower[arc], np.inf)
+    order = np.argsort(lower, axis=1, kind="stable")
+    arc, lower = arc[rows, order], lower[rows, order]
+    upper = np.where((arc >= 0) & is_open[arc], graph.upper[arc], lower)
+    return Point(duals, arc, graph.tail[arc], lower, upper, x[arc] * (arc >= 0), promising)
+
+
+@kernel
+def _tightest_arcs(
+    graph: CostGraph, x: Floats, duals: Duals, arcs: IntTable, slack: FloatTable
+) -> None:
+    """Each node's arcs that x uses or that have the least slack `l - Σ y`, in no order."""
+    rank = np.zeros(SLOTS)
+    for node in range(1, graph.nodes):
+        for slot in range(SLOTS):
+            rank[slot] = np.inf
+        worst = 0
+        for arc in range(graph.first[node], graph.first[node + 1]):
+            left = graph.lower[arc] - duals.single[node]
+            for word in range(duals.member.shape[1]):
+                entered = duals.member[node, word] & ~duals.member[graph.tail[arc], word]
+                left -= weigh(entered, word, duals.y)
+            merit = left if x[arc] <= 1e-9 else min(left, 0.0) - 1e6 * x[arc]
+            if merit < rank[worst]:
+                arcs[node, worst], slack[node, worst], rank[worst] = arc, left, merit
+                for slot in range(SLOTS):
+                    if rank[slot] > rank[worst]:
+                        worst = slot

@@ -1,0 +1,103 @@
+"""The set LP of an undirected graph whose intervals are mostly alike, where greedy cuts are weak.
+
+A node's row with one tail is Edmonds' own, on both directions of the edge. With several tails it is
+a star row: the rival pays the upper cost only if x holds all those edges, and then all but one of
+them point away from the node.
+"""
+
+import numpy as np
+
+from regret_milp.arrays import FloatTable, Ints
+from regret_milp.kernels import kernel
+from regret_milp.linear import Entries
+from regret_milp.trees.graph import ROOT
+
+from ...lp.program import TreeProgram
+from . import MEMBERS, WIDTH
+from .node_rows import Rows, node_rows
+from .point import SLOTS, Point, cover, duals_of, point_of
+from .rival import SetRival
+
+_MOST_RAYS = 7
+
+
+class StarRival(SetRival):
+    def __init__(self, program: TreeProgram, tree: Ints) -> None:
+        super().__init__(program)
+        self.add_rows(self._arc_rows(tree), keep=True)
+
+    def _arc_rows(self, arcs: Ints) -> Rows:
+        rows = node_rows(self.graph, arcs, arcs)
+        edges = rows.slopes._replace(across=self.graph.origin[arcs])
+        return rows._replace(slopes=self.program.ways.on_arcs(edges))
+
+    def separate(self, violation: float) -> int:
+        program, graph = self.program, self.graph
+        duals = duals_of(self.sets, program.rival_values)
+        point = point_of(graph, program.usage[graph.origin], np.ones(graph.arcs, np.bool_), duals)
+        outwards = point.x - program.x[point.arc]
+        single, star = np.full(graph.nodes, -1), np.full(graph.nodes, 0)
+        _most_violated(point, outwards, max(violation / 10, 1e-7), single, star)
+        added = self.add_rows(self._arc_rows(single[single >= 0]))
+        return added + self.add_rows(self._star_rows(point, star))
+
+    def _star_rows(self, point: Point, star: Ints) -> Rows:
+        centres = star.nonzero()[0]
+        rays = star[centres, None] >> np.arange(SLOTS) & 1 > 0
+        blocks = np.zeros((len(centres), WIDTH), np.int64)
+        tails = point.tail[centres] * rays
+        tails[np.triu(tails[:, :, None] == tails[:, None], 1).any(axis=1)] = ROOT  # parallel edges
+        blocks[:, 0], blocks[:, MEMBERS : MEMBERS + SLOTS] = centres, tails
+        lower = np.where(rays, point.lower[centres], -np.inf).max(axis=1)
+        upper = np.where(rays, point.upper[centres], np.inf).min(axis=1)
+        line, slot = rays.nonzero()
+        inwards = point.arc[centres[line], slot]
+        outwards = self.program.ways.arcs_of[self.graph.origin[inwards]].sum(axis=1) - inwards
+        slope = (np.maximum(upper - lower, 0.0) / (rays.sum(axis=1) - 1))[line]
+        exists = outwards >= 0
+        return Rows(blocks, lower, Entries(line[exists], outwards[exists], slope[exists]))
+
+
+@kernel
+def _most_violated(
+    point: Point, outwards: FloatTable, violation: float, single: Ints, star: Ints
+) -> None:
+    """For each node, its most violated arc, and its most violated star as a bit mask of slots."""
+    block = np.full((1, WIDTH), 0)
+    for node in range(1, len(star)):
+        block[0, 0], worst_single, worst_star = node, violation, violation
+        candidates = count = 0
+        for slot in range(SLOTS):
+            block[0, MEMBERS + slot] = 0
+        for slot in range(SLOTS):
+            block[0, MEMBERS] = point.tail[node, slot]
+            above = cover(point.duals, block, 0) - point.lower[node, slot]
+            if above > violation:
+                excess = (
+                    above
+                    - (point.upper[node, slot] - point.lower[node, slot]) * point.x[node, slot]
+                )
+                if excess > worst_single:
+                    worst_single, single[node] = excess, point.arc[node, slot]
+                if count < _MOST_RAYS:
+                    candidates, count = candidates | 1 << slot, count + 1
+        rays = candidates
+        while rays:
+            lower, upper, away, count = -np.inf, np.inf, 0.0, 0
+            for slot in range(SLOTS):
+                block[0, MEMBERS + slot] = point.tail[node, slot] * (rays >> slot & 1)
+                if rays >> slot & 1:
+                    lower, upper = (
+                        max(lower, point.lower[node, slot]),
+                        min(upper, point.upper[node, slot]),
+                    )
+                    away, count = away + outwards[node, slot], count + 1
+            if count > 1:
+                excess = (
+                    cover(point.duals, block, 0)
+                    - lower
+                    - max(upper - lower, 0.0) * away / (count - 1)
+                )
+                if excess > worst_star + 1e-9:
+                    worst_star, star[node] = excess, rays
+            rays = (rays - 1) & candidates

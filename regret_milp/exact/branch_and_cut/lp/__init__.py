@@ -1,0 +1,1 @@
+"""The linear program over the chosen tree, whose rows and columns come and go."""

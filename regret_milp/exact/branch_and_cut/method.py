@@ -1,0 +1,112 @@
+"""The default method: the MILP with its flow and dual blocks projected out."""
+
+import contextlib
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from regret_milp.arrays import Floats, Ints, Mask, MaskTable
+from regret_milp.incumbent import Incumbent
+from regret_milp.reductions.scaling import SCALED_REGRET, scaled
+from regret_milp.run import Stopped
+from regret_milp.trees.graph import CostGraph, cost_graph
+
+from .bounding import Bounder
+from .cuts.rival import NoRival
+from .lp.choices import OFF
+from .parts import solve_by_parts
+from .quick_search import quick_search
+from .root import best_relaxation, cutting_planes, first_program, settle_root
+from .search import Search
+
+
+class _StartAgain(Exception):
+    """A new tree calls for a new scale."""
+
+
+def branch_and_cut(incumbent: Incumbent) -> None:
+    with contextlib.suppress(Stopped):
+        if not incumbent.rules.binding:
+            solve_by_parts(incumbent, _solve)
+            return
+        while not incumbent.finished():
+            with contextlib.suppress(_StartAgain):
+                (_find_any_tree if incumbent.tree is None else _solve)(incumbent)
+
+
+class RootCuts(NamedTuple):
+    """Rows for another solver's model of an incumbent's graph. x_a is 1 if the tree has edge a."""
+
+    planes: list[tuple[float, Floats]]  # the rival's cost θ is at most `constant + slopes·x`
+    subtours: MaskTable  # the tree has at most |S| - 1 arcs inside each of these node sets
+    allowed: Mask  # every tree that is better than the incumbent's lies within these arcs
+
+
+def root_cuts(incumbent: Incumbent) -> RootCuts:
+    """The root of the search, for a scaled incumbent. It may get a better tree, and a bound.
+
+    Raises `Stopped` at the time limit or Ctrl-C.
+    """
+    assert incumbent.tree is not None
+    rival = cutting_planes(incumbent, incumbent.rules.allowed)
+    settle_root(Bounder(incumbent, 0.0), rival, incumbent.bound)
+    program = rival.program
+    allowed = np.append(program.choices.edges(program.state != OFF), incumbent.tree)
+    return RootCuts(list(rival.planes()), program.subtours, incumbent.graph.mask(allowed))
+
+
+def _find_any_tree(incumbent: Incumbent) -> None:
+    """Search by the arcs' ranks, which need no scaling, for a tree that meets the rules."""
+    graph, arcs = incumbent.graph, np.arange(incumbent.graph.arcs)
+    rank = np.argsort(np.argsort(graph.lower + graph.upper)) / max(graph.arcs, 1)
+    options = {"directed": graph.directed, "free_root": graph.free_root}
+    ranked = cost_graph(graph.nodes, graph.tail, graph.head, rank, rank, arcs, **options)
+    trial = Incumbent(ranked, incumbent.run, incumbent.rules.renumbered(ranked.origin))
+
+    def found(tree: Ints) -> None:
+        incumbent.offer(ranked.origin[tree])
+        raise _StartAgain
+
+    trial.on_tree = found
+    if graph.nodes > 1:
+        rival = NoRival(first_program(trial, trial.rules.allowed))
+        Search(Bounder(trial, 0.0), rival, 0.0).finish()
+    incumbent.prove(math.inf)
+
+
+def _solve(unscaled: Incumbent) -> None:
+    step = _common_step(unscaled.graph, unscaled.regret) * SCALED_REGRET / unscaled.regret
+    incumbent = scaled(unscaled)
+    pass_on = incumbent.on_tree
+
+    def found(tree: Ints) -> None:
+        pass_on(tree)
+        if incumbent.regret < SCALED_REGRET / 100:
+            raise _StartAgain
+
+    incumbent.on_tree = found
+    bounder = Bounder(incumbent, step)
+    is_open = incumbent.rules.allowed
+    if incumbent.graph.directed and not len(incumbent.rules.rows.lower):
+        is_open = quick_search(bounder)
+    if incumbent.closed:
+        return
+    rival, bound = best_relaxation(bounder, is_open)
+    bound = settle_root(bounder, rival, bound)
+    if bound < bounder.cutoff:
+        Search(bounder, rival, bound).finish()
+
+
+def _common_step(graph: CostGraph, regret: float) -> float:
+    """A number that divides every regret, if there is one large enough to be of use; else 0."""
+    costs = np.unique(np.append(graph.lower, graph.upper))
+    costs -= costs[0]
+    closest = np.diff(costs).min(initial=regret)
+    for divisor in range(1, 11):
+        step = closest / divisor
+        if step < 1e-4 * regret:
+            break
+        if 2 * graph.nodes * np.abs(costs - step * (costs / step).round()).max() < 1e-10 * regret:
+            return float(step)
+    return 0.0

@@ -1,0 +1,37 @@
+"""Solving a problem part by part, while its own incumbent stays up to date."""
+
+from collections.abc import Callable
+
+from regret_milp.incumbent import Incumbent
+from regret_milp.reductions.parts import Parts
+
+_REPORT_SECONDS = 0.05
+
+
+def solve_by_parts(incumbent: Incumbent, solve: Callable[[Incumbent], None]) -> None:
+    """Not for side constraints."""
+    run, parts = incumbent.run, Parts(incumbent)
+    for part in parts.incumbents:
+        part.prove(part.regret / 2)
+    heartbeat, due = run.heartbeat, run.seconds + _REPORT_SECONDS
+
+    def report() -> None:
+        nonlocal due
+        started = run.seconds
+        parts.pass_on_tree()
+        incumbent.prove(sum(part.bound for part in parts.incumbents))
+        due = run.seconds + max(_REPORT_SECONDS, 20 * (run.seconds - started))
+
+    def report_if_due() -> None:
+        if run.seconds >= due:
+            report()
+        heartbeat()
+
+    run.heartbeat = report_if_due
+    try:
+        for part in parts.incumbents:
+            if not part.finished():
+                solve(part)
+    finally:
+        run.heartbeat = heartbeat
+        report()

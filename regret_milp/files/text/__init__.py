@@ -1,0 +1,1 @@
+"""Delimited text, and all that guesses its layout."""

@@ -1,0 +1,110 @@
+"""A table's rows of data, without the comments, empty rows and totals among and under them."""
+
+import io
+import os
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from ..disk import FilePath, is_plain_file
+from .header import Header
+from .records import COMMENT_MARK, EMPTY, END_COMMENT, Record, records, split
+
+PIECE = 200_000  # characters: a little less than pandas asks for at a time
+_SKIPPED_ROW = re.compile(
+    rf"\n(?=[\s,;\0\x1a\"#%/`])(?:{COMMENT_MARK.pattern}.*|{EMPTY.pattern})(?=\n|\Z)"
+)
+_TOTAL_ROW = re.compile(r'\n *"?((?:grand )?totals?|sum|mean|average):?"?[\s,;|]', re.IGNORECASE)
+
+
+class Body:
+    """Holds spans of the text, so that a large file is never copied in full."""
+
+    def __init__(
+        self, text: str, path: FilePath | None, head: list[Record], separator: str, header: Header
+    ) -> None:
+        self.text, self.path, self.separator, self.header = text, path, separator, header
+        self.head = head[header.body :]
+        self.notices: list[str] = []
+        self.has_marks = False
+        self.spans = self._spans_of_data()
+        if not header.labels:  # a node may well be called "total"
+            self._leave_out_totals()
+
+    def rows(self) -> Iterator[Record]:
+        """With their numbers in the file. Slow, and so for messages."""
+        every = records(self.text, self.head[0].start, self.head[0].row)
+        return (record for record in every if not self._is_skipped(record.text))
+
+    def row_number(self, position: int) -> int:
+        return next(islice(self.rows(), position, None), self.head[0]).row
+
+    def lines(self) -> Iterator[str]:
+        if '"' in self.text:  # a cell may hold a line break
+            return (record.text for record in self.rows())
+        return filter(None, chain.from_iterable(piece.split("\n") for piece in self.pieces()))
+
+    def pieces(self) -> Iterator[str]:
+        """Runs of whole lines."""
+        for start, stop in self.spans:
+            while start < stop:
+                end = self.text.find("\n", start + PIECE, stop)
+                end = stop if end < 0 else end
+                piece, start = self.text[start:end], end
+                yield END_COMMENT.sub("", piece) if "#" in piece else piece
+
+    def source(self) -> dict[str, Any]:
+        """For `read_csv`. A large clean file goes by name, since pandas then uses several cores."""
+        first, text = self.head[0], self.text
+        clean = self.spans == [(first.start, len(text))] and first.row <= 2 and "#" not in text
+        if self.path and clean and len(text) > PIECE and is_plain_file(self.path):
+            file = {"encoding": "utf-8-sig", "compression": None, "skiprows": first.row - 1}
+            return {"filepath_or_buffer": os.path.abspath(self.path), **file}
+        return {"filepath_or_buffer": _Stream(self.pieces())}
+
+    def _is_skipped(self, line: str) -> bool:
+        """Where the first column holds names, "#1,#2,0,5" may be a row; its reader decides."""
+        mark = COMMENT_MARK.match(line)
+        if not mark or 0 not in self.header.labels or line[mark.end() :][:1].isspace():
+            return bool(mark or EMPTY.fullmatch(line))
+        return len(split(line, self.separator)) != self.header.width
+
+    def _spans_of_data(self) -> list[tuple[int, int]]:
+        start, spans, bare = self.head[0].start, [], 0
+        for match in _SKIPPED_ROW.finditer(self.text, max(start - 1, 0)):
+            if self._is_skipped(line := match[0][1:]):
+                spans.append((start, match.start()))
+                start = match.end()
+                bare += self.separator in line.strip(" ") and not COMMENT_MARK.match(line)
+            else:
+                self.has_marks = True
+        if bare:  # pandas writes a row of NaN like that too
+            self.notices.append(f"Passed over {bare} empty row(s); to leave a gap, write NaN.")
+        return [span for span in [*spans, (start, len(self.text))] if span[1] - span[0] > 1]
+
+    def _leave_out_totals(self) -> None:
+        """Last rows such as "Total,310,2045", unless that word is a symbol in other rows."""
+        while self.spans:
+            start, stop = self.spans[-1]
+            last = max(self.text.rfind("\n", start, stop - 1), start)
+            total = _TOTAL_ROW.match(self.text, last, stop)
+            if not total or self.text.find(total[1], self.head[0].start, last) >= 0:
+                return
+            self.spans[-1:] = [(start, last)] if last > start else []
+            self.notices.append(f"Left out the row {total[1]!r} under the data.")
+
+
+class _Stream(io.TextIOBase):
+    """Pieces of text as the file that pandas wants."""
+
+    def __init__(self, pieces: Iterator[str]) -> None:
+        self.pieces, self.rest = pieces, ""
+
+    def read(self, size: int | None = -1) -> str:
+        if size is None or size < 0:
+            self.rest += "".join(self.pieces)
+            size = len(self.rest)
+        text = self.rest or next(self.pieces, "")
+        self.rest = text[size:]
+        return text[:size]

@@ -1,0 +1,1 @@
+"""The blocks of the mixed-integer program, in Pyomo and as arrays."""

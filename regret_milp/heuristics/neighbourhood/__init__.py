@@ -1,0 +1,1 @@
+"""The trees next to a given one, and how to score them quickly."""

@@ -1,0 +1,142 @@
+"""The one place that calls HiGHS: checked calls, arrays in and out, and solves that can stop."""
+
+from collections.abc import Callable
+from typing import Any
+
+import highspy
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from ..linear import Entries
+from ..run import Run, Stopped
+
+_Status = highspy.HighsModelStatus
+_DUAL_SIMPLEX, _PRIMAL_SIMPLEX = 1, 4
+_STATE_KNOWN = (_Status.kOptimal, _Status.kInfeasible)
+_PERTURBATION = "dual_simplex_cost_perturbation_multiplier"
+_PIVOTS_AT_A_TIME = 2000  # Ctrl-C is seen only between calls; a count keeps runs repeatable
+
+
+def checked(status: highspy.HighsStatus) -> None:
+    """HiGHS reports a bad option or model by its return value alone."""
+    if status == highspy.HighsStatus.kError:
+        raise RuntimeError("HiGHS refused a call")
+
+
+def new_highs(**options: Any) -> highspy.Highs:
+    highs = highspy.Highs()
+    for name, value in {"output_flag": False, **options}.items():
+        checked(highs.setOptionValue(name, value))
+    return highs
+
+
+class LinearProgram:
+    """A minimisation that changes a little between solves, each of which starts from the last."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.highs = new_highs(
+            presolve="off",
+            solver="simplex",
+            simplex_dual_edge_weight_strategy=1,  # Devex needs no weights recomputed after an edit
+            simplex_scale_strategy=0,
+            dual_feasibility_tolerance=1e-8,
+        )
+        self.primal_feasible = False
+        self.value = -np.inf
+        self.columns = self.row_duals = self.column_duals = np.zeros(0)
+
+    def add_rows(self, lower: Floats, upper: Floats, entries: Entries) -> None:
+        checked(self.highs.addRows(len(lower), lower, upper, *compressed(len(lower), entries)))
+        self.primal_feasible = False
+
+    def add_columns(self, cost: Floats, lower: Floats, upper: Floats, entries: Entries) -> None:
+        checked(self.highs.addCols(len(cost), cost, lower, upper, *compressed(len(cost), entries)))
+
+    def delete(self, rows: Ints, columns: Ints) -> None:
+        checked(self.highs.deleteRows(len(rows), rows.astype(np.int32)))
+        checked(self.highs.deleteCols(len(columns), columns.astype(np.int32)))
+
+    def set_ceilings(self, columns: Ints, upper: Floats) -> None:
+        """For columns whose lower bound is 0."""
+        columns = columns.astype(np.int32)
+        checked(self.highs.changeColsBounds(len(columns), columns, 0 * upper, upper))
+        self.primal_feasible = False
+
+    def set_row_floors(self, rows: Ints, lower: Floats) -> None:
+        for row, floor in zip(rows.tolist(), lower.tolist(), strict=True):
+            checked(self.highs.changeRowBounds(row, floor, np.inf))
+            self.primal_feasible = False
+
+    def basic(self) -> tuple[Mask, Mask]:
+        """The basic columns and rows. Deleting a basic row or a nonbasic column keeps the basis."""
+        status, variables = self.highs.getBasicVariables()  # type: ignore[attr-defined]
+        checked(status)
+        basic = np.zeros(self.highs.getNumCol() + len(variables), np.bool_)
+        basic[variables] = True  # row r is given as -1 - r
+        return basic[: -len(variables)], basic[: -len(variables) - 1 : -1]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "LinearProgram":
+        twin = LinearProgram(self.run)
+        checked(twin.highs.passModel(self.highs.getLp()))
+        checked(twin.highs.setBasis(self.highs.getBasis()))
+        return twin
+
+    def solve(self) -> bool:
+        """Whether the program is feasible."""
+        if not self.highs.getNumCol():
+            return False  # every program here has a row that must sum to 1
+        status = self._finish(_PRIMAL_SIMPLEX if self.primal_feasible else _DUAL_SIMPLEX)
+        if status not in _STATE_KNOWN:  # start afresh, and from now on let HiGHS scale
+            self.highs.clearSolver()
+            self.highs.setOptionValue("simplex_scale_strategy", 2)
+            status = self._finish(_DUAL_SIMPLEX)
+        if status not in _STATE_KNOWN:
+            raise RuntimeError(f"HiGHS failed on a linear program: {status.name}")
+        self.primal_feasible = status == _Status.kOptimal
+        if self.primal_feasible:
+            solution = self.highs.getSolution()
+            self.value = self.highs.getObjectiveValue()
+            self.columns = np.array(solution.col_value)
+            self.row_duals = np.array(solution.row_dual)
+            self.column_duals = np.array(solution.col_dual)
+        return self.primal_feasible
+
+    def estimator(self, pivots: int) -> Callable[[], float]:
+        """A function that estimates the value in a few pivots from the present basis."""
+        highs, basis = self.highs, self.highs.getBasis()
+
+        def estimate() -> float:
+            infeasible = self._simplex(_DUAL_SIMPLEX, pivots, perturb=False) == _Status.kInfeasible
+            value = np.inf if infeasible else highs.getObjectiveValue()
+            highs.setBasis(basis)
+            return value
+
+        return estimate
+
+    def _finish(self, strategy: int) -> highspy.HighsModelStatus:
+        # Perturbed costs slow a short solve down, but a long one may be stalling for want of them.
+        status = self._simplex(strategy, _PIVOTS_AT_A_TIME, perturb=False)
+        while status == _Status.kIterationLimit:
+            status = self._simplex(strategy, _PIVOTS_AT_A_TIME, perturb=True)
+        return status
+
+    def _simplex(self, strategy: int, pivots: int, *, perturb: bool) -> highspy.HighsModelStatus:
+        highs = self.highs
+        highs.setOptionValue("simplex_strategy", strategy)
+        highs.setOptionValue("simplex_iteration_limit", pivots)
+        highs.setOptionValue(_PERTURBATION, float(perturb))
+        # An LP's limit counts the time of all earlier solves too.
+        highs.setOptionValue("time_limit", highs.getRunTime() + self.run.seconds_left)
+        if self.run.must_stop():
+            raise Stopped
+        highs.run()
+        if highs.getModelStatus() == _Status.kTimeLimit:
+            raise Stopped
+        return highs.getModelStatus()
+
+
+def compressed(lines: int, entries: Entries) -> tuple[int, np.ndarray, np.ndarray, Floats]:
+    order = np.argsort(entries.line, kind="stable")
+    starts = np.searchsorted(entries.line[order], np.arange(lines)).astype(np.int32)
+    return len(order), starts, entries.across[order].astype(np.int32), entries.value[order]

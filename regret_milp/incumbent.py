@@ -1,0 +1,56 @@
+"""The state that a method works on: its limits, and the best tree and bound so far."""
+
+import math
+import threading
+from collections.abc import Callable
+
+from .arrays import Ints
+from .rules import Rules
+from .run import Run
+from .trees.graph import CostGraph
+from .trees.worst_case import worst_case
+
+
+class Incumbent:
+    """The best allowed tree of one graph, and the best bound.
+
+    A method only ever calls `offer` and `prove`, so whatever stops it leaves a valid result.
+    An infinite bound says that no tree meets the rules.
+    """
+
+    def __init__(self, graph: CostGraph, run: Run, rules: Rules | None = None) -> None:
+        self.graph, self.run = graph, run
+        self.rules = rules or Rules.none(graph.arcs)
+        self.tree: Ints | None = None
+        self.regret = math.inf
+        self.bound = 0.0
+        self.on_tree: Callable[[Ints], object] = lambda tree: None
+        self.on_bound: Callable[[float], object] = lambda bound: None
+        self._lock = threading.RLock()
+
+    def offer(self, tree: Ints, *, wins_ties: bool = False) -> bool:
+        """Score a spanning tree, and keep it if it is allowed and the best so far."""
+        if not self.rules.admit(tree):
+            return False
+        regret = worst_case(self.graph, tree).regret
+        with self._lock:
+            if regret > self.regret or (regret == self.regret and not wins_ties):
+                return False
+            self.tree, self.regret = tree.copy(), regret
+            self.on_tree(self.tree)
+        return True
+
+    def prove(self, bound: float) -> None:
+        """No allowed tree has a regret below `bound`, unless it is the best one here."""
+        with self._lock:
+            bound = min(bound, self.regret)
+            if bound > self.bound:
+                self.bound = bound
+                self.on_bound(bound)
+
+    @property
+    def closed(self) -> bool:
+        return self.bound >= self.regret * (1 - self.run.gap)
+
+    def finished(self) -> bool:
+        return self.closed or self.run.must_stop()

@@ -1,0 +1,54 @@
+"""The limits and the clock of one call to `solve`."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+
+class Stopped(Exception):
+    """The time limit or Ctrl-C came in the middle of a step."""
+
+
+@dataclass
+class Run:
+    """What all parts of one call to `solve` share."""
+
+    time_limit: float = math.inf
+    gap: float = 1e-6
+    threads: int = 1
+    seed: int = 0
+    heartbeat: Callable[[], None] = lambda: None
+    interrupted: bool = False
+    nodes: int = 0
+    started: float = field(default_factory=time.perf_counter)
+    thread: int = field(default_factory=threading.get_ident)  # the only one that reports
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self.started
+
+    @property
+    def seconds_left(self) -> float:
+        return max(self.time_limit - self.seconds, 0.0)
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """A slow import uses up the time limit, but is no part of a method's own `seconds`."""
+        before = self.seconds
+        yield
+        spent = self.seconds - before
+        self.started, self.time_limit = self.started + spent, self.time_limit - spent
+
+    def must_stop(self) -> bool:
+        """Methods ask several times a second, which also keeps the progress line alive."""
+        if threading.get_ident() == self.thread:
+            self.heartbeat()
+        return self.interrupted or self.seconds >= self.time_limit
+
+    def check(self) -> None:
+        """For steps that have nothing to return until they are done."""
+        if self.must_stop():
+            raise Stopped

@@ -1,0 +1,1 @@
+"""Instances to test on: seeded families, and the catalogue of their optima."""
