@@ -1,4 +1,4 @@
-"""The state that a method works on: its limits, and the best tree and bound so far."""
+"""The state that a method works on: the best tree and bound so far."""
 
 import math
 import threading
@@ -15,17 +15,24 @@ class Incumbent:
     """The best allowed tree of one graph, and the best bound.
 
     A method only ever calls `offer` and `prove`, so whatever stops it leaves a valid result.
-    An infinite bound says that no tree meets the rules.
+    An infinite bound says that no tree meets the rules. `on_tree` and `on_bound` hear of each gain.
     """
 
-    def __init__(self, graph: CostGraph, run: Run, rules: Rules | None = None) -> None:
+    def __init__(
+        self,
+        graph: CostGraph,
+        run: Run,
+        rules: Rules | None = None,
+        *,
+        on_tree: Callable[["Incumbent"], object] = lambda _: None,
+        on_bound: Callable[["Incumbent"], object] = lambda _: None,
+    ) -> None:
         self.graph, self.run = graph, run
         self.rules = rules or Rules.none(graph.arcs)
         self.tree: Ints | None = None
         self.regret = math.inf
         self.bound = 0.0
-        self.on_tree: Callable[[Ints], object] = lambda tree: None
-        self.on_bound: Callable[[float], object] = lambda bound: None
+        self._on_tree, self._on_bound = on_tree, on_bound
         self._lock = threading.RLock()
 
     def offer(self, tree: Ints, *, wins_ties: bool = False) -> bool:
@@ -37,7 +44,7 @@ class Incumbent:
             if regret > self.regret or (regret == self.regret and not wins_ties):
                 return False
             self.tree, self.regret = tree.copy(), regret
-            self.on_tree(self.tree)
+            self._on_tree(self)
         return True
 
     def prove(self, bound: float) -> None:
@@ -46,7 +53,7 @@ class Incumbent:
             bound = min(bound, self.regret)
             if bound > self.bound:
                 self.bound = bound
-                self.on_bound(bound)
+                self._on_bound(self)
 
     @property
     def closed(self) -> bool:

@@ -131,19 +131,18 @@ def run_method(
     run.started = time.perf_counter()
     with _interruptible(run):
         graph = canonical_graph(instance)
-        incumbent = Incumbent(
-            graph, run, Rules.from_rows(graph.arcs, rows.renumbered(graph.origin))
-        )
+        rules = Rules.from_rows(graph.arcs, rows.renumbered(graph.origin))
         if extension:
-            incumbent.rules = replace(incumbent.rules, extension=extension.renumbered(graph.origin))
-        midpoint = midpoint_tree(graph)
-        if chosen.from_midpoint:
-            incumbent.offer(midpoint)
+            rules = replace(rules, extension=extension.renumbered(graph.origin))
+        log = _Log(progress)
+        incumbent, midpoint = Incumbent(graph, run, rules, on_tree=log.note), midpoint_tree(graph)
         incumbent.prove(worst_case(graph, midpoint).regret / 2)
-        log = _Log(incumbent, progress)
+        if not (chosen.from_midpoint and incumbent.offer(midpoint)):
+            log.note(incumbent)
         if not (incumbent.closed and chosen.exact):
-            improve(incumbent)
-        log.note(final=True)
+            with run.reporting(lambda: log.note(incumbent)):
+                improve(incumbent)
+        log.note(incumbent, final=True)
 
     if incumbent.tree is None:
         if incumbent.bound == math.inf:
@@ -167,19 +166,14 @@ def run_method(
 class _Log:
     """Keeps the trace of an incumbent, and tells the user's callback."""
 
-    def __init__(self, incumbent: Incumbent, progress: Callable[[Progress], object] | None) -> None:
-        self.incumbent, self.progress = incumbent, progress
+    def __init__(self, progress: Callable[[Progress], object] | None) -> None:
+        self.progress, self.due = progress, 0.0
         self.trace: list[Progress] = []
-        self.due = 0.0
-        self.thread = threading.current_thread()
-        incumbent.on_tree = lambda _: self.note()
-        incumbent.run.heartbeat = self.note
-        self.note()
 
-    def note(self, final: bool = False) -> None:
-        if threading.current_thread() is not self.thread:
+    def note(self, incumbent: Incumbent, final: bool = False) -> None:
+        if threading.get_ident() != incumbent.run.thread:
             return
-        incumbent, seconds = self.incumbent, self.incumbent.run.seconds
+        seconds = incumbent.run.seconds
         now = Progress(
             seconds, incumbent.regret, min(incumbent.bound, incumbent.regret), incumbent.run.nodes
         )

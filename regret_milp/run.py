@@ -20,11 +20,11 @@ class Run:
     gap: float = 1e-6
     threads: int = 1
     seed: int = 0
-    heartbeat: Callable[[], None] = lambda: None
     interrupted: bool = False
     nodes: int = 0
     started: float = field(default_factory=time.perf_counter)
     thread: int = field(default_factory=threading.get_ident)  # the only one that reports
+    reports: tuple[Callable[[], object], ...] = ()
 
     @property
     def seconds(self) -> float:
@@ -42,10 +42,20 @@ class Run:
         spent = self.seconds - before
         self.started, self.time_limit = self.started + spent, self.time_limit - spent
 
+    @contextmanager
+    def reporting(self, report: Callable[[], object]) -> Iterator[None]:
+        """Meanwhile `must_stop` calls `report`, and then those of the enclosing blocks."""
+        self.reports = (report, *self.reports)
+        try:
+            yield
+        finally:
+            self.reports = self.reports[1:]
+
     def must_stop(self) -> bool:
         """Methods ask several times a second, which also keeps the progress line alive."""
         if threading.get_ident() == self.thread:
-            self.heartbeat()
+            for report in self.reports:
+                report()
         return self.interrupted or self.seconds >= self.time_limit
 
     def check(self) -> None:

@@ -6,7 +6,7 @@ from ..incumbent import Incumbent
 from ..linear import LinearRows
 from ..trees.graph import CostGraph
 from ..trees.worst_case import worst_case
-from .tree_mip import TreeMip, rival_cost_row, solve_scaled
+from .tree_mip import TreeMip, rival_cost_row, solve_on_highs
 
 MOST_ARCS = 500_000
 
@@ -14,7 +14,7 @@ MOST_ARCS = 500_000
 def benders(incumbent: Incumbent) -> None:
     if incumbent.graph.arcs > MOST_ARCS:
         raise ValueError(f"benders takes at most {MOST_ARCS:,} arcs; use branch-and-cut")
-    solve_scaled(incumbent, _search)
+    solve_on_highs(incumbent, _search)
 
 
 def _search(incumbent: Incumbent, solver: MipSolver) -> None:

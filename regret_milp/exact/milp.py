@@ -12,13 +12,13 @@ from ..incumbent import Incumbent
 from ..linear import LinearRows, stacked
 from ..reductions.presolve import useful_arcs
 from .branch_and_cut.method import root_cuts
-from .tree_mip import TreeMip, rival_cost_row, solve_scaled
+from .tree_mip import TreeMip, rival_cost_row, solve_on_highs
 
 
 def milp_plain(incumbent: Incumbent) -> None:
     """Scaling and the midpoint start, and nothing else."""
     check_size(incumbent.graph, "milp-plain", _method_that_fits(incumbent))
-    solve_scaled(incumbent, _plain_search)
+    solve_on_highs(incumbent, _plain_search)
 
 
 def milp(incumbent: Incumbent) -> None:
@@ -31,7 +31,7 @@ def milp(incumbent: Incumbent) -> None:
         incumbent.rules = replace(
             incumbent.rules, allowed=useful | incumbent.graph.mask(incumbent.tree)
         )
-    solve_scaled(incumbent, _strengthened_search)
+    solve_on_highs(incumbent, _strengthened_search)
 
 
 def _method_that_fits(incumbent: Incumbent) -> str:

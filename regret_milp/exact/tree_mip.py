@@ -10,18 +10,12 @@ from ..arrays import Floats, Ints
 from ..highs.mip import MipSolver
 from ..incumbent import Incumbent
 from ..linear import LinearRows, stacked
-from ..reductions.scaling import SCALED_REGRET, scaled
+from ..reductions.scaling import SCALED_REGRET, solve_scaled
 from ..run import Stopped
 from ..trees.graph import CostGraph
 from ..trees.worst_case import cheapest_tree, cheapest_tree_at_any_cost
 
-# Under side constraints the first tree may be far worse than the best, and so give a poor scale.
-_RESCALE_BELOW = SCALED_REGRET / 10
 _LEAST_TRUSTED_BOUND = SCALED_REGRET / 100
-
-
-class _PoorScale(Exception):
-    pass
 
 
 class TreeMip:
@@ -35,7 +29,7 @@ class TreeMip:
         with incumbent.run.loading():
             from ..formulation.compiled import CompiledModel
         self.incumbent, graph, rules = incumbent, incumbent.graph, incumbent.rules
-        self._model = CompiledModel(graph, rules.allowed, rivals, self._check)
+        self._model = CompiledModel(graph, rules.allowed, rivals, incumbent.run.check)
         self.program = self._model.program
         self.program.lower[: graph.arcs] = rules.required
         self.program.upper[: graph.arcs] = rules.allowed
@@ -78,10 +72,6 @@ class TreeMip:
         """For a tree that has been scored, and that HiGHS misjudges within its tolerances."""
         self.add_rows(LinearRows.one(-math.inf, len(tree) - 1, tree))
 
-    def _check(self) -> None:
-        if self.incumbent.run.must_stop():
-            raise Stopped
-
 
 def rival_cost_row(constant: float, slopes: Floats) -> LinearRows:
     """`rival_cost <= constant + slopes @ x`, in the columns of a `TreeMip`."""
@@ -90,29 +80,17 @@ def rival_cost_row(constant: float, slopes: Floats) -> LinearRows:
     return LinearRows.one(-math.inf, constant, columns)._replace(value=value[columns])
 
 
-def solve_scaled(incumbent: Incumbent, search: Callable[[Incumbent, MipSolver], None]) -> None:
-    """`search` closes a scaled incumbent. It runs again whenever a tree calls for a finer scale."""
+def solve_on_highs(incumbent: Incumbent, search: Callable[[Incumbent, MipSolver], None]) -> None:
+    """`search` closes a scaled incumbent."""
+
+    def with_solver(child: Incumbent) -> None:
+        with MipSolver(child.run) as solver:
+            search(child, solver)
+
     with contextlib.suppress(Stopped):
         if incumbent.tree is None:
             _find_first_tree(incumbent)
-        while not incumbent.finished():
-            child = _scaled_until_poor(incumbent)
-            with contextlib.suppress(_PoorScale), MipSolver(incumbent.run) as solver:
-                search(child, solver)
-                incumbent.prove(incumbent.regret * min(child.bound / child.regret, 1.0))
-
-
-def _scaled_until_poor(incumbent: Incumbent) -> Incumbent:
-    child = scaled(incumbent)
-    pass_on = child.on_tree
-
-    def on_tree(tree: Ints) -> None:
-        pass_on(tree)
-        if child.regret < _RESCALE_BELOW:
-            raise _PoorScale
-
-    child.on_tree = on_tree
-    return child
+        solve_scaled(incumbent, with_solver)
 
 
 def _find_first_tree(incumbent: Incumbent) -> None:

@@ -128,8 +128,7 @@ class LinearProgram:
         highs.setOptionValue(_PERTURBATION, float(perturb))
         # An LP's limit counts the time of all earlier solves too.
         highs.setOptionValue("time_limit", highs.getRunTime() + self.run.seconds_left)
-        if self.run.must_stop():
-            raise Stopped
+        self.run.check()
         highs.run()
         if highs.getModelStatus() == _Status.kTimeLimit:
             raise Stopped

@@ -4,6 +4,8 @@ Given a tree of regret R, the scaled problem has the same regrets (times a facto
 of regret at most R, and no other tree of regret below R.
 """
 
+import contextlib
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -16,9 +18,30 @@ from ..trees.worst_case import cheapest_tree
 from .presolve import least_costs
 
 SCALED_REGRET = 100.0
+# Under side constraints the first tree may be far worse than the best, and so give a poor scale.
+_RESCALE_BELOW = SCALED_REGRET / 10
+_SAME_REGRET = 1e-9  # relative: what scaling's own rounding may move a regret by
 
 
-def scaled(incumbent: Incumbent) -> Incumbent:
+class _PoorScale(Exception):
+    pass
+
+
+def solve_scaled(incumbent: Incumbent, search: Callable[[Incumbent], None]) -> None:
+    """`search` closes a scaled incumbent. It runs again whenever a tree calls for a finer scale."""
+
+    def check_scale(child: Incumbent) -> None:
+        if child.regret < _RESCALE_BELOW:
+            raise _PoorScale
+
+    while not incumbent.finished():
+        with contextlib.suppress(_PoorScale):
+            search(scaled(incumbent, check_scale))
+
+
+def scaled(
+    incumbent: Incumbent, on_tree: Callable[[Incumbent], None] = lambda _: None
+) -> Incumbent:
     """An incumbent of the scaled problem, whose trees and bounds pass on to `incumbent`.
 
     `incumbent` needs a tree of positive regret. In the result a free root's arcs are so dear that
@@ -55,16 +78,21 @@ def scaled(incumbent: Incumbent) -> Incumbent:
     small = cost_graph(graph.nodes, tail, head, lower, upper, arcs[keep], **options)
 
     rules = replace(incumbent.rules, allowed=allowed, required=required).renumbered(small.origin)
-    child = Incumbent(small, incumbent.run, rules)
+
+    def pass_on_tree(child: Incumbent) -> None:
+        incumbent.offer(small.origin[child.tree])
+        pass_on_bound(child)
+        on_tree(child)
+
+    def pass_on_bound(child: Incumbent) -> None:
+        if abs(child.regret / factor - incumbent.regret) > _SAME_REGRET * incumbent.regret:
+            incumbent.prove(child.bound / factor)
+        else:  # as a share, so that rounding cannot reopen a gap that the child has closed
+            incumbent.prove(incumbent.regret * (child.bound / child.regret if child.regret else 1))
+
+    child = Incumbent(small, incumbent.run, rules, on_tree=pass_on_tree, on_bound=pass_on_bound)
     child.offer(np.flatnonzero(chosen[small.origin]))
     child.prove(incumbent.bound * factor)
-    child.on_tree = lambda tree: incumbent.offer(small.origin[tree])
-    # As a share of the regret, so that rounding cannot reopen a gap that the child has closed.
-    child.on_bound = lambda bound: incumbent.prove(
-        min(bound / factor, incumbent.regret)
-        if abs(child.regret / factor - incumbent.regret) > 1e-9 * incumbent.regret
-        else incumbent.regret * (bound / child.regret if child.regret else 1.0)
-    )
     return child
 
 

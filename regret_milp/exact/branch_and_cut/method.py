@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Floats, Ints, Mask, MaskTable
+from regret_milp.arrays import Floats, Mask, MaskTable
 from regret_milp.incumbent import Incumbent
-from regret_milp.reductions.scaling import SCALED_REGRET, scaled
+from regret_milp.reductions.scaling import SCALED_REGRET, solve_scaled
 from regret_milp.run import Stopped
 from regret_milp.trees.graph import CostGraph, cost_graph
 
@@ -21,8 +21,8 @@ from .root import best_relaxation, cutting_planes, first_program, settle_root
 from .search import Search
 
 
-class _StartAgain(Exception):
-    """A new tree calls for a new scale."""
+class _Found(Exception):
+    """Ends the search for any tree that meets the rules."""
 
 
 def branch_and_cut(incumbent: Incumbent) -> None:
@@ -30,9 +30,10 @@ def branch_and_cut(incumbent: Incumbent) -> None:
         if not incumbent.rules.binding:
             solve_by_parts(incumbent, _solve)
             return
-        while not incumbent.finished():
-            with contextlib.suppress(_StartAgain):
-                (_find_any_tree if incumbent.tree is None else _solve)(incumbent)
+        if incumbent.tree is None:
+            with contextlib.suppress(_Found):
+                _find_any_tree(incumbent)
+        _solve(incumbent)
 
 
 class RootCuts(NamedTuple):
@@ -62,13 +63,14 @@ def _find_any_tree(incumbent: Incumbent) -> None:
     rank = np.argsort(np.argsort(graph.lower + graph.upper)) / max(graph.arcs, 1)
     options = {"directed": graph.directed, "free_root": graph.free_root}
     ranked = cost_graph(graph.nodes, graph.tail, graph.head, rank, rank, arcs, **options)
-    trial = Incumbent(ranked, incumbent.run, incumbent.rules.renumbered(ranked.origin))
 
-    def found(tree: Ints) -> None:
-        incumbent.offer(ranked.origin[tree])
-        raise _StartAgain
+    def found(trial: Incumbent) -> None:
+        incumbent.offer(ranked.origin[trial.tree])
+        raise _Found
 
-    trial.on_tree = found
+    trial = Incumbent(
+        ranked, incumbent.run, incumbent.rules.renumbered(ranked.origin), on_tree=found
+    )
     if graph.nodes > 1:
         rival = NoRival(first_program(trial, trial.rules.allowed))
         Search(Bounder(trial, 0.0), rival, 0.0).finish()
@@ -76,17 +78,15 @@ def _find_any_tree(incumbent: Incumbent) -> None:
 
 
 def _solve(unscaled: Incumbent) -> None:
-    step = _common_step(unscaled.graph, unscaled.regret) * SCALED_REGRET / unscaled.regret
-    incumbent = scaled(unscaled)
-    pass_on = incumbent.on_tree
+    def search(incumbent: Incumbent) -> None:
+        step = _common_step(unscaled.graph, unscaled.regret) * SCALED_REGRET / unscaled.regret
+        _search(Bounder(incumbent, step))
 
-    def found(tree: Ints) -> None:
-        pass_on(tree)
-        if incumbent.regret < SCALED_REGRET / 100:
-            raise _StartAgain
+    solve_scaled(unscaled, search)
 
-    incumbent.on_tree = found
-    bounder = Bounder(incumbent, step)
+
+def _search(bounder: Bounder) -> None:
+    incumbent = bounder.incumbent
     is_open = incumbent.rules.allowed
     if incumbent.graph.directed and not len(incumbent.rules.rows.lower):
         is_open = quick_search(bounder)

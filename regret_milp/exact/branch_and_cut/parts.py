@@ -13,7 +13,7 @@ def solve_by_parts(incumbent: Incumbent, solve: Callable[[Incumbent], None]) -> 
     run, parts = incumbent.run, Parts(incumbent)
     for part in parts.incumbents:
         part.prove(part.regret / 2)
-    heartbeat, due = run.heartbeat, run.seconds + _REPORT_SECONDS
+    due = run.seconds + _REPORT_SECONDS
 
     def report() -> None:
         nonlocal due
@@ -22,16 +22,10 @@ def solve_by_parts(incumbent: Incumbent, solve: Callable[[Incumbent], None]) -> 
         incumbent.prove(sum(part.bound for part in parts.incumbents))
         due = run.seconds + max(_REPORT_SECONDS, 20 * (run.seconds - started))
 
-    def report_if_due() -> None:
-        if run.seconds >= due:
-            report()
-        heartbeat()
-
-    run.heartbeat = report_if_due
     try:
-        for part in parts.incumbents:
-            if not part.finished():
-                solve(part)
+        with run.reporting(lambda: report() if run.seconds >= due else None):
+            for part in parts.incumbents:
+                if not part.finished():
+                    solve(part)
     finally:
-        run.heartbeat = heartbeat
         report()

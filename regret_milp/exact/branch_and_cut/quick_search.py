@@ -5,7 +5,6 @@ import numpy as np
 from regret_milp.arrays import FloatTable, Ints, Mask
 from regret_milp.heuristics.local_search import improve_tree
 from regret_milp.heuristics.neighbourhood.candidates import promising_arcs
-from regret_milp.run import Stopped
 
 from .bounding import Bounder
 from .lagrangian import FLOOR, REGRET, Problem, Stack, explore
@@ -80,8 +79,7 @@ class _QuickSearch:
 
     def advance(self, weights: FloatTable, nodes: int) -> int:
         bounder, problem = self.bounder, self.problem
-        if bounder.incumbent.run.must_stop():
-            raise Stopped
+        bounder.incumbent.run.check()
         self.height, done = explore(problem, self.stack, self.height, weights, nodes)
         if problem.figures[REGRET] < bounder.incumbent.regret:
             bounder.incumbent.offer(problem.best)

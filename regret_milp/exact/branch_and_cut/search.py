@@ -8,8 +8,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from regret_milp.run import Stopped
-
 from .bounding import NODE_EFFORT, Bounder
 from .branching import Branch, PseudoCosts
 from .cuts.rival import Rival
@@ -62,8 +60,7 @@ class Search:
             raise
 
     def _may_go_on(self, until: float) -> bool:
-        if self.run.must_stop():
-            raise Stopped
+        self.run.check()
         return not self.abandoned and self.run.seconds < until
 
     def _take(self) -> _Node | None:

@@ -27,7 +27,7 @@ class TreeProgram:
     def __init__(self, incumbent: Incumbent, ways: Orientation, is_open: Mask, arcs: Ints) -> None:
         """The LP starts with those of `arcs` that are open."""
         self.ways, self.graph, self.problem = ways, ways.graph, ways.problem
-        graph = self.graph
+        graph, self.run = self.graph, incumbent.run
         self.ledger = Ledger(incumbent.run, graph.arcs)
         self.choices = Choices(ways, is_open)
         self.state: State = np.full(len(self.choices.arcs), FREE, np.int8)

@@ -4,7 +4,6 @@ import numpy as np
 
 from regret_milp.arrays import Floats, FloatTable, Ints, IntTable, Mask, MaskTable
 from regret_milp.linear import ones_at
-from regret_milp.run import Stopped
 from regret_milp.trees.graph import ROOT
 
 from ...lp.bits import distinct, memberships
@@ -75,7 +74,7 @@ class SetRival(Rival):
             if not insist or done.all() or stuck:
                 return loss, 0
             level = min(level + 1, len(_STEPS) - 1)
-            self._read_clock()
+            self.program.run.check()
 
     def _loss(self, seeds: Ints, shortfall: Floats) -> float:
         """The sets that hold a seed but not some earlier one all lie on each path between the two,
@@ -91,15 +90,11 @@ class SetRival(Rival):
         np.minimum.at(distance, (graph.tail, graph.head), graph.upper)
         np.fill_diagonal(distance, 0.0)
         for node in range(1, graph.nodes):
-            self._read_clock()
+            self.program.run.check()
             np.minimum(distance, distance[:, node, None] + distance[node], out=distance)
         # The set of all nodes is always in the LP, and any other set misses some node.
         distance[ROOT] = np.minimum(distance[ROOT], distance[1:].max(axis=0))
         return distance
-
-    def _read_clock(self) -> None:
-        if self.program.ledger.lp.run.must_stop():
-            raise Stopped
 
 
 def _covered(blocks: IntTable, sets: MaskTable) -> tuple[Ints, Ints]:
