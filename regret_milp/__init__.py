@@ -5,7 +5,7 @@ from typing import Any
 
 # Loaded on first use, so that the command line starts without numba, pandas or Pyomo.
 _MODULE_OF = {
-    "Fit": "pipeline",
+    "Fit": "fitted",
     "Constraints": "constraints",
     "Instance": "instance",
     "Progress": "solution",
@@ -23,9 +23,9 @@ _MODULE_OF = {
     "max_regret": "analysis.regret",
     "example_path": "examples",
     "fit": "pipeline",
-    "read_instance": "files",
+    "read_instance": "files.instances",
     "read_recording": "files.recordings",
-    "write_instance": "files",
+    "write_instance": "files.instances",
     "solve": "methods",
 }
 __all__ = list(_MODULE_OF)

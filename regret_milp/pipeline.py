@@ -4,69 +4,23 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from .analysis.regret import max_regret
 from .bridge import import_estimators
 from .files.labels import find_label
 from .files.recordings import load_recording
 from .files.selection import Names
+from .fitted import Fit
 from .instance import Instance
 from .methods import named_method, new_run, solve
-from .report.readable import Readable
 from .solution import Progress, Solution, Status
 
 if TYPE_CHECKING:
     from estimators import Intervals
 
 FIT_SECONDS = 60.0
-
-
-@dataclass(frozen=True, eq=False)
-class Fit(Readable):
-    """The intervals, the robust tree, and the tree that the point estimates alone would give.
-
-    For independent rows that one is the maximum-likelihood Chow-Liu tree. Weights and regrets are
-    in nats.
-    """
-
-    intervals: Intervals = field(repr=False)
-    solution: Solution
-    point_solution: Solution = field(repr=False)
-
-    @property
-    def instance(self) -> Instance:
-        return self.solution.instance
-
-    @property
-    def notices(self) -> tuple[str, ...]:
-        return self.intervals.notices
-
-    @cached_property
-    def estimates(self) -> NDArray[np.float64]:
-        """One for each of the instance's arcs."""
-        return self.intervals.estimate[self.instance.source, self.instance.target]
-
-    @property
-    def weight(self) -> float:
-        """The estimated information along the robust tree."""
-        return float(self.estimates[list(self.solution.arcs)].sum())
-
-    @property
-    def regret_share(self) -> float | None:
-        """The worst-case regret over `weight`, unless that is 0."""
-        return self.solution.regret / self.weight if self.weight > 0 else None
-
-    def __str__(self) -> str:
-        return self.explain()
-
-    def _parts(self) -> tuple[Solution, Fit]:
-        return self.solution, self
 
 
 def fit(

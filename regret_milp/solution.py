@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .instance import Edge, Instance
-from .report.readable import Readable
+from .readable import Readable
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -11,7 +11,7 @@ from ..examples import example_path
 from . import options, output, results
 
 if TYPE_CHECKING:
-    from ..pipeline import Fit
+    from ..fitted import Fit
 
 ESTIMATOR_OPTIONS = (
     "iid", "order", "model", "confidence", "bins", "bin_width", "trial", "difference", "interval",
@@ -87,7 +87,7 @@ def run(arguments: argparse.Namespace) -> None:
     options.check_output(arguments.save_instance, inputs=paths)
     results.check(arguments, paths)
 
-    from ..files import write_instance
+    from ..files.instances import write_instance
     from ..methods import solve
     from ..pipeline import beside_point_tree, check_search, estimate_intervals, interval_instance
     from ..report.fits import fit_blocks

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..files import write_instance
+    from ..files.instances import write_instance
     from ..files.node_link import to_node_link
     from ..testbed.catalogue import catalogue, is_name, load_instance
     from ..testbed.families import FAMILIES, generate

@@ -27,7 +27,7 @@ def add_instance_options(parser: argparse.ArgumentParser) -> None:
 
 def instance_from(source: str, arguments: argparse.Namespace) -> Instance:
     """From a file, or else from the catalogue."""
-    from ..files import read_instance
+    from ..files.instances import read_instance
     from ..files.labels import find_label
 
     given = {"sense": arguments.sense, "root": arguments.root}

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from ..report.writing import PICTURES, PLOT_KINDS, WRITERS, check_plot, check_result_path
 from .options import check_output
 
 if TYPE_CHECKING:
-    from ..report.readable import Readable
+    from ..readable import Readable
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -21,13 +22,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         action="append",
         default=[],
-        help="save it as .json, which `verify` checks, or the tree as .csv, .graphml or .dot; "
-        "repeat it for several",
+        help=f"save it as {', '.join(WRITERS)}; `verify` checks the .json; repeatable",
     )
-    group.add_argument("--plot", metavar="FILE", help="draw it, as .png, .pdf or .svg")
+    group.add_argument("--plot", metavar="FILE", help=f"draw it, as {', '.join(PICTURES)}")
     group.add_argument(
         "--plot-kind",
-        choices=["all", "tree", "rival", "intervals"],
+        choices=PLOT_KINDS,
         default="all",
         help="the tree with its arcs' certainty, beside its worst rival, or their intervals",
     )
@@ -37,10 +37,6 @@ def check(
     arguments: argparse.Namespace, inputs: Sequence[str | os.PathLike[str]], nodes: int = 0
 ) -> None:
     """Before any long work."""
-    if not arguments.output and arguments.plot is None:
-        return
-    from ..report.writing import check_plot, check_result_path
-
     saved_instance = getattr(arguments, "save_instance", None)
     for path in arguments.output:
         check_result_path(path)

@@ -19,9 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from ..analysis.claims import MismatchError, claimed_solution
     from ..files.disk import naming, read_text
     from ..files.node_link import parse_json
-    from ..report.claims import MismatchError, claimed_solution
     from ..report.saved import result_from
     from ..solution import Solution
 

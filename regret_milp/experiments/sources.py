@@ -52,7 +52,7 @@ def named_instances(
         elif not isinstance(source, str | os.PathLike):
             raise ValueError(f"{source!r:.60} is not an Instance, a file or a catalogue name")
         elif is_file(source):
-            from ..files import read_instance
+            from ..files.instances import read_instance
 
             add(os.fspath(source), read_instance(source))
         else:

@@ -7,17 +7,38 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .disk import FilePath, extension
-from .tables import choose_part
-from .text.delimited import Table
-
-ARRAY_FILES = (".npy", ".npz", ".mat")
+from .disk import FilePath
+from .table import ReadOptions, Table, choose_part
 
 
-def read_arrays(path: FilePath, variable: str | None, *, spikes: bool) -> list[Table]:
-    """One table for each trial."""
+def read_numpy(path: FilePath, options: ReadOptions) -> list[Table]:
     with open(path, "rb") as file:
-        variables = _matlab_variables(file) if extension(path) == ".mat" else _numpy_variables(file)
+        try:
+            loaded = np.load(file, allow_pickle=False)
+            variables = {"array": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
+        except (ValueError, EOFError, zipfile.BadZipFile):
+            raise ValueError(
+                "not a whole numpy file of numbers or words; arrays of Python objects are not "
+                "read, since loading them can run code"
+            ) from None
+    return _tables(variables, options.sheet, options.spikes)
+
+
+def read_matlab(path: FilePath, options: ReadOptions) -> list[Table]:
+    from scipy.io import loadmat
+    from scipy.io.matlab import MatReadError
+
+    with open(path, "rb") as file:
+        try:
+            loaded = loadmat(file, simplify_cells=True)
+        except NotImplementedError:
+            raise ValueError("MATLAB's format 7.3 is not read; save the file with -v7") from None
+        except (MatReadError, ValueError, TypeError, IndexError, OSError) as error:
+            raise ValueError(f"not a MATLAB file that can be read ({error})") from None
+    return _tables(dict(_flattened(loaded)), options.sheet, options.spikes)
+
+
+def _tables(variables: dict[str, Any], variable: str | None, spikes: bool) -> list[Table]:
     usable = [name for name, value in variables.items() if _is_table(value)]
     if variable is None and not usable and (columns := _equally_long_vectors(variables)):
         return [Table(pd.DataFrame(columns))]
@@ -32,30 +53,6 @@ def read_arrays(path: FilePath, variable: str | None, *, spikes: bool) -> list[T
         return [Table(pd.DataFrame(trials[0], copy=False))]
     notice = f"Read {len(trials):,} trials, the first with {len(trials[0]):,} rows."
     return [Table(pd.DataFrame(trial, copy=False), notices=(notice,)) for trial in trials]
-
-
-def _numpy_variables(file: Any) -> dict[str, Any]:
-    try:
-        loaded = np.load(file, allow_pickle=False)
-        return {"array": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-    except (ValueError, EOFError, zipfile.BadZipFile):
-        raise ValueError(
-            "not a whole numpy file of numbers or words; arrays of Python objects are not read, "
-            "since loading them can run code"
-        ) from None
-
-
-def _matlab_variables(file: Any) -> dict[str, Any]:
-    from scipy.io import loadmat
-    from scipy.io.matlab import MatReadError
-
-    try:
-        loaded = loadmat(file, simplify_cells=True)
-    except NotImplementedError:
-        raise ValueError("MATLAB's format 7.3 is not read; save the file with -v7") from None
-    except (MatReadError, ValueError, TypeError, IndexError, OSError) as error:
-        raise ValueError(f"not a MATLAB file that can be read ({error})") from None
-    return dict(_flattened(loaded))
 
 
 def _flattened(struct: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -90,9 +87,7 @@ def _equally_long_vectors(variables: dict[str, Any]) -> dict[str, Any]:
 
 def _spike_table(trains: np.ndarray) -> pd.DataFrame:
     times = [np.ravel(train) for train in trains.flat]
-    units = np.repeat(
-        np.arange(len(times)) + 1, [len(train) for train in times]
-    )  # as MATLAB counts
+    units = np.repeat(np.arange(len(times)) + 1, list(map(len, times)))  # as MATLAB counts
     return pd.DataFrame({"unit": units, "time": np.concatenate(times)})
 
 

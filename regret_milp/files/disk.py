@@ -12,8 +12,6 @@ from pathlib import Path
 
 FilePath = str | os.PathLike[str]
 LARGEST_TEXT = 4 << 30  # bytes
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-PARQUET = (".parquet", ".pq")
 
 
 class MissingFileError(FileNotFoundError, ValueError):

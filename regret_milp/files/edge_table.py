@@ -7,20 +7,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ..arrays import Floats, Ints, Mask
 from ..instance import LARGEST_WEIGHT, Instance
-from .labels import find_label, listed, tidy
+from ..wording import listed
+from .labels import find_label, tidy
 from .node_link import NO_SENSE
-from .text.delimited import Table
-from .text.header import KnownColumns
-from .text.records import COMMENT_MARK
+from .table import KnownColumns, Table
+from .text.rows import COMMENT_MARK
 
 NEEDED = ("source", "target", "lower", "upper")
 _ROLE = re.compile(r"(source|target|lower|upper|key)(?:[ _]?(?:bound|node))?(?: ?[(\[].*)?")
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})(?:\.0+)?", re.ASCII)
-
-Ints = NDArray[np.int64]
 
 
 def edge_role(name: Hashable) -> str | None:
@@ -79,7 +77,7 @@ class _EdgeTable:
     def fault(self, position: Any, role: str, what: str) -> ValueError:
         return ValueError(f"row {self.row(position)}, column {self.columns[role]!r}: {what}")
 
-    def bounds(self, role: str) -> NDArray[np.float64]:
+    def bounds(self, role: str) -> Floats:
         column = self.frame[self.columns[role]]
         values = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
         for bad in np.flatnonzero(~(np.abs(values) <= LARGEST_WEIGHT) | (column.dtype == bool))[:1]:
@@ -145,7 +143,7 @@ def _refuse_slips(edges: _EdgeTable, labels: list[Hashable], source: Ints, targe
             raise edges.fault((ends == rare).argmax(), role, what)
 
 
-def _without_repeats(edges: _EdgeTable, instance: Instance) -> NDArray[np.bool_]:
+def _without_repeats(edges: _EdgeTable, instance: Instance) -> Mask:
     """A copy of an edge would have a weight of its own, and so raise the regret."""
     source, target = instance.source, instance.target
     arcs = pd.DataFrame({"i": source, "j": target, "l": instance.lower, "u": instance.upper})

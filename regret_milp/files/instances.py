@@ -5,8 +5,9 @@ from collections.abc import Hashable
 from pathlib import Path
 
 from ..instance import Instance
-from .disk import PARQUET, WORKBOOKS, FilePath, extension, naming, read_text, write_text
+from .disk import FilePath, extension, naming, read_text, write_text
 from .node_link import from_node_link, parse_json, to_node_link
+from .readers import READERS, TEXT, reader_of
 
 
 def read_instance(
@@ -25,8 +26,9 @@ def read_instance(
     ",") settles numbers such as 1,234 where the table itself does not.
     """
     name = Path(Path(path).name.removesuffix(".gz")).stem
+    reader = reader_of(path)
     with naming(path):
-        text = None if extension(path) in WORKBOOKS + PARQUET else read_text(path)
+        text = read_text(path) if reader is TEXT else None
         if text is not None and (extension(path) == ".json" or text[:999].lstrip()[:1] == "{"):
             data = parse_json(text)
             if isinstance(data, dict) and isinstance(data.get("instance"), dict):
@@ -35,11 +37,11 @@ def read_instance(
 
         # Late, because JSON has no need of pandas.
         from .edge_table import EDGE_COLUMNS, from_edge_table
-        from .tables import read_table
-        from .text.delimited import Reading, parse_table
+        from .table import ReadOptions
+        from .text.delimited import parse_table
 
-        reading = Reading(sheet=sheet, decimal=decimal, known=EDGE_COLUMNS)
-        table = read_table(path, reading) if text is None else parse_table(text, reading)
+        options = ReadOptions(sheet=sheet, decimal=decimal, known=EDGE_COLUMNS)
+        table = reader.read(path, options)[0] if text is None else parse_table(text, options)
         directed = True if directed is None else directed
         return from_edge_table(table, sense=sense, root=root, directed=directed, name=name)
 
@@ -49,6 +51,6 @@ def write_instance(instance: Instance, path: FilePath) -> None:
     if not isinstance(instance, Instance):
         raise TypeError(f"write_instance takes an Instance first, not {type(instance).__name__}")
     with naming(path):
-        if extension(path) in (".csv", ".tsv", *WORKBOOKS, *PARQUET):
+        if any(extension(path) in reader.endings for reader in READERS):
             raise ValueError("a table would lose the sense and the root; name the file .json")
         write_text(path, json.dumps(to_node_link(instance)) + "\n")

@@ -1,7 +1,7 @@
 """Labels of nodes and columns, as people type them."""
 
 import unicodedata
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 
 
 def find_label(labels: Sequence[Hashable], typed: Hashable) -> Hashable:
@@ -13,11 +13,6 @@ def find_label(labels: Sequence[Hashable], typed: Hashable) -> Hashable:
         if len(found) == 1:
             return found[0]
     return typed
-
-
-def listed(labels: Iterable[object], most: int = 12) -> str:
-    names = [repr(label) for label in labels]
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def tidy(text: str) -> str:

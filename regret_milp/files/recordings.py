@@ -10,17 +10,16 @@ from typing import Any
 
 import pandas as pd
 
-from .arrays import ARRAY_FILES, read_arrays
 from .disk import FilePath, extension, naming
+from .readers import reader_of
 from .selection import Names, select, select_spikes
-from .tables import read_table
-from .text.delimited import Reading, Table
+from .table import ReadOptions, Table
 
 ROW_NAMES = "Unnamed: 0"  # what pandas and R write first, under no name
 
 
 @dataclass(frozen=True, eq=False)
-class Recording:
+class LoadedData:
     """Data as the estimators take it, and the files that it came from, if any."""
 
     data: Any
@@ -89,20 +88,20 @@ def load_recording(
     trial: Hashable | None = None,
     spikes: bool = False,
     **reading: Any,
-) -> Recording:
-    """`data` is a path, a list of paths, or data in memory. `reading` makes a `Reading`."""
+) -> LoadedData:
+    """`data` is a path, a list of paths, or data in memory. `reading` makes `ReadOptions`."""
     paths = list(data) if isinstance(data, list | tuple) and data else [data]
     sources = []
     if all(isinstance(path, str | os.PathLike) for path in paths):
-        sources = _read_files(paths, Reading(**reading), spikes)
+        sources = _read_files(paths, ReadOptions(spikes=spikes, **reading))
         data = [table.frame for _, table in sources] if sources[1:] else sources[0][1].frame
-    with Recording(data, trial, sources).placing_errors():
-        return Recording(
+    with LoadedData(data, trial, sources).placing_errors():
+        return LoadedData(
             *(select_spikes if spikes else select)(data, columns, drop, trial), sources
         )
 
 
-def _read_files(paths: list[FilePath], reading: Reading, spikes: bool) -> list[tuple[str, Table]]:
+def _read_files(paths: list[FilePath], options: ReadOptions) -> list[tuple[str, Table]]:
     sources = []
     seen: set[Path] = set()
     for path in paths:
@@ -112,10 +111,7 @@ def _read_files(paths: list[FilePath], reading: Reading, spikes: bool) -> list[t
             seen.add(Path(path).resolve())
             if extension(path) == ".json":
                 raise ValueError("a recording is a table; for an instance, use regret-milp solve")
-            if extension(path) in ARRAY_FILES:
-                tables = read_arrays(path, reading.sheet, spikes=spikes)
-            else:
-                tables = [_without_row_names(read_table(path, reading))]
+            tables = map(_without_row_names, reader_of(path).read(path, options))
         sources += [(os.fspath(path), table) for table in tables]
     return sources
 

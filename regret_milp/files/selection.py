@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .labels import find_label, listed
+from ..wording import listed
+from .labels import find_label
 
 Names = Iterable[Hashable] | Hashable | None
 """One label or several. Text may hold several, with commas between."""

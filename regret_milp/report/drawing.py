@@ -15,8 +15,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from ..instance import Instance
-from .layout import Branch, branches
-from .text import label_text
+from ..wording import label_text
+from .layout import HungNode, hung_nodes
 
 FONT_SIZE, TITLE_SIZE = 9, 11
 ROW = 0.22
@@ -94,7 +94,7 @@ def sheet(rows: Sequence[Sequence[Panel]]) -> Figure:
 
 def tree_panel(instance: Instance, layers: Mapping[Stroke, Sequence[int]], title: str) -> Panel:
     """A spanning tree, growing to the right. `layers` shares its arcs out among strokes."""
-    order = branches(instance, [arc for arcs in layers.values() for arc in arcs])
+    order = hung_nodes(instance, [arc for arcs in layers.values() for arc in arcs])
     names = [shortened(label_text(label)) for label in instance.labels]
     boxes, sprouts = _place(order, names)
     ends = {step.arc: (sprouts[step.parent], boxes[step.node]) for step in order[1:]}
@@ -129,7 +129,7 @@ def shortened(text: str, longest: int = LONGEST_LABEL) -> str:
     return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
 
 
-def _place(order: list[Branch], names: list[str]) -> tuple[dict[int, _Box], dict[int, _Box]]:
+def _place(order: list[HungNode], names: list[str]) -> tuple[dict[int, _Box], dict[int, _Box]]:
     """Each node's box, and the box that its children grow from.
 
     The two differ where a subtree would run off the page, and starts again at the margin.

@@ -1,14 +1,8 @@
 """What to say about a fit: the robust tree, and how the tree of the point estimates differs."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from ..fitted import Fit
 from .summary import arc_word, certainty_row, driver_blocks, indistinguishable, verdict
 from .text import Block, edge_text, figures, interval_text, number_text, tree_rows
-
-if TYPE_CHECKING:
-    from ..pipeline import Fit
 
 
 def fit_blocks(fit: Fit) -> list[Block]:

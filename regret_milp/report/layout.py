@@ -8,7 +8,7 @@ import numpy as np
 from ..instance import Instance
 
 
-class Branch(NamedTuple):
+class HungNode(NamedTuple):
     node: int
     parent: int  # -1 for the root
     arc: int  # from the parent, or -1
@@ -16,7 +16,7 @@ class Branch(NamedTuple):
     last: bool  # among its parent's children
 
 
-def branches(instance: Instance, arcs: Sequence[int]) -> list[Branch]:
+def hung_nodes(instance: Instance, arcs: Sequence[int]) -> list[HungNode]:
     """The nodes of a spanning tree, depth first, with small subtrees before large ones."""
     chosen = list(arcs)
     source, target = instance.source[chosen].tolist(), instance.target[chosen].tolist()
@@ -34,13 +34,13 @@ def branches(instance: Instance, arcs: Sequence[int]) -> list[Branch]:
     order, size = _breadth_first(neighbours, root), [1] * len(neighbours)
     for node, parent in reversed(order[1:]):
         size[parent] += size[node]
-    found, waiting = [], [Branch(root, -1, -1, 0, True)]
+    found, waiting = [], [HungNode(root, -1, -1, 0, True)]
     while waiting:
         found.append(here := waiting.pop())
         children = [(size[node], node, arc) for node, arc in neighbours[here.node]]
         children = sorted((child for child in children if child[1] != here.parent), reverse=True)
         for place, (_, node, arc) in enumerate(children):
-            waiting.append(Branch(node, here.node, arc, here.depth + 1, place == 0))
+            waiting.append(HungNode(node, here.node, arc, here.depth + 1, place == 0))
     return found
 
 

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from .text import Block, Table
+from .text import Block, Cells
 
 MOST_ROWS = 2000  # a notebook file keeps all of its output
 
@@ -15,7 +15,7 @@ def blocks_html(blocks: list[Block]) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _table(rows: Table) -> str:
+def _table(rows: Cells) -> str:
     if len(rows) > MOST_ROWS:
         rows = [*rows[:MOST_ROWS], (f"... {len(rows) - MOST_ROWS:,} more; print shows them all",)]
     cells = ("".join(f'<td style="{_CELL}">{escape(cell)}</td>' for cell in row) for row in rows)

@@ -1,23 +1,20 @@
 """Results as JSON that holds its instance, and back again."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Callable
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ..analysis.claims import claimed_solution
+from ..bridge import import_estimators
 from ..files.disk import FilePath, naming, read_text
 from ..files.node_link import from_node_link, json_label, parse_json, to_node_link
+from ..fitted import Fit
 from ..instance import Instance
 from ..solution import Progress, Solution
-from .claims import claimed_solution
-
-if TYPE_CHECKING:
-    from ..pipeline import Fit
 
 FORMAT, VERSION = "regret-milp result", 1
 _IN_THE_INSTANCE = ("lower", "upper", "labels")
@@ -70,9 +67,6 @@ def _solution(instance: Instance, data: dict[str, Any]) -> Solution:
 
 
 def _fit(solution: Solution, data: dict[str, Any]) -> Fit:
-    from ..bridge import import_estimators
-    from ..pipeline import Fit
-
     instance, nodes = solution.instance, len(solution.instance.labels)
     values = {k: tuple(v) if isinstance(v, list) else v for k, v in dict(data["intervals"]).items()}
     values |= {name: np.array(values[name], float).reshape(nodes, nodes) for name in _MATRICES}

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..instance import Instance
 from ..solution import Solution, Status
-from .layout import branches
+from ..wording import label_text
+from .layout import hung_nodes
 
-Table = Sequence[Sequence[str]]
-Block = str | Table
+Cells = Sequence[Sequence[str]]
+Block = str | Cells
 
 DEEPEST_INDENT = 12  # a deeper subtree starts again at the margin, so the text grows linearly
 WIDEST_COLUMN = 72
@@ -41,13 +42,13 @@ def figures(solution: Solution) -> list[tuple[str, str]]:
 
 def tree_rows(
     instance: Instance, arcs: Sequence[int], notes: Mapping[int, tuple[str, ...]] | None = None
-) -> Table:
+) -> Cells:
     """One row a node, with the interval of the arc from its parent, and that arc's notes."""
     tip = "> " if instance.directed else "- "
     blocks: list[list[tuple[str, ...]]] = [[]]
     open_at: dict[int, tuple[list[tuple[str, ...]], str]] = {}  # where a node's children go
-    order = branches(instance, arcs)
-    parents = {branch.parent for branch in order}
+    order = hung_nodes(instance, arcs)
+    parents = {step.parent for step in order}
     for node, parent, arc, depth, last in order:
         name = label_text(instance.labels[node])
         if parent < 0:
@@ -67,7 +68,7 @@ def tree_rows(
     return [row for block in blocks for row in block]
 
 
-def table_text(rows: Table) -> str:
+def table_text(rows: Cells) -> str:
     """Left-aligned columns. A row's last cell sets no width."""
     widths: dict[int, int] = {}
     for row in rows:
@@ -89,12 +90,6 @@ def _no_formula(value: object) -> object:
         return value
     text = label_text(value) if value else value
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
-def label_text(label: object) -> str:
-    """Line breaks and terminal escapes in a label are shown, not obeyed."""
-    text = str(label)
-    return text if text.isprintable() and text else repr(text)
 
 
 def edge_text(instance: Instance, arc: int) -> str:

@@ -1,23 +1,33 @@
-"""Results and plots to files. The checks stand alone, so that they can come before a long solve."""
+"""The table of results' formats, and results and plots to files.
+
+It imports no writer until one is needed, so `--help` can list them. The checks stand alone, so
+that they can come before a long solve.
+"""
 
 from __future__ import annotations
 
 import io
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from ..files.disk import FilePath, extension, naming, write_text
-from ..solution import Solution
-from .formats import as_csv, as_dot, as_graphml
-from .saved import as_json
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from ..pipeline import Fit
+    from ..fitted import Fit
+    from ..solution import Solution
 
-WRITERS = {".json": as_json, ".csv": as_csv, ".graphml": as_graphml, ".dot": as_dot, ".gv": as_dot}
+# Each function is in this package. It takes a solution and its fit, if any, and gives text.
+WRITERS = {
+    ".json": "saved:as_json",
+    ".csv": "exports:as_csv",
+    ".graphml": "exports:as_graphml",
+    ".dot": "exports:as_dot",
+    ".gv": "exports:as_dot",
+}
 PICTURES = (".png", ".pdf", ".svg")
 PLOT_KINDS = ("all", "tree", "rival", "intervals")
 MOST_PLOTTED_NODES = 2000
@@ -29,8 +39,9 @@ class MissingExtraError(ImportError, ValueError):
 
 def save(solution: Solution, fit: Fit | None, path: FilePath) -> None:
     check_result_path(path)
+    writer = resolve_name(f"{__package__}.{WRITERS[extension(path)]}")
     with naming(path):
-        write_text(path, WRITERS[extension(path)](solution, fit))
+        write_text(path, writer(solution, fit))
 
 
 def plot(solution: Solution, fit: Fit | None, path: FilePath | None, kind: str) -> Figure:

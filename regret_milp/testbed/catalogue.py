@@ -96,7 +96,7 @@ def entry_for(instance: Instance) -> Entry | None:
 def build(name: str) -> Instance:
     """From its file if it has one, or else from its recipe."""
     if file_of(name).exists():
-        from ..files import read_instance
+        from ..files.instances import read_instance
 
         return dataclasses.replace(read_instance(file_of(name)), name=name)
     family, nodes, seed = name.split("-")

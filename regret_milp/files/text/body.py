@@ -9,7 +9,7 @@ from typing import Any
 
 from ..disk import FilePath, is_plain_file
 from .header import Header
-from .records import COMMENT_MARK, EMPTY, END_COMMENT, Record, records, split
+from .rows import COMMENT_MARK, EMPTY, END_COMMENT, TextRow, split, text_rows
 
 PIECE = 200_000  # characters: a little less than pandas asks for at a time
 _SKIPPED_ROW = re.compile(
@@ -22,7 +22,7 @@ class Body:
     """Holds spans of the text, so that a large file is never copied in full."""
 
     def __init__(
-        self, text: str, path: FilePath | None, head: list[Record], separator: str, header: Header
+        self, text: str, path: FilePath | None, head: list[TextRow], separator: str, header: Header
     ) -> None:
         self.text, self.path, self.separator, self.header = text, path, separator, header
         self.head = head[header.body :]
@@ -32,17 +32,17 @@ class Body:
         if not header.labels:  # a node may well be called "total"
             self._leave_out_totals()
 
-    def rows(self) -> Iterator[Record]:
+    def rows(self) -> Iterator[TextRow]:
         """With their numbers in the file. Slow, and so for messages."""
-        every = records(self.text, self.head[0].start, self.head[0].row)
-        return (record for record in every if not self._is_skipped(record.text))
+        every = text_rows(self.text, self.head[0].start, self.head[0].number)
+        return (line for line in every if not self._is_skipped(line.text))
 
     def row_number(self, position: int) -> int:
-        return next(islice(self.rows(), position, None), self.head[0]).row
+        return next(islice(self.rows(), position, None), self.head[0]).number
 
     def lines(self) -> Iterator[str]:
         if '"' in self.text:  # a cell may hold a line break
-            return (record.text for record in self.rows())
+            return (line.text for line in self.rows())
         return filter(None, chain.from_iterable(piece.split("\n") for piece in self.pieces()))
 
     def pieces(self) -> Iterator[str]:
@@ -57,9 +57,9 @@ class Body:
     def source(self) -> dict[str, Any]:
         """For `read_csv`. A large clean file goes by name, since pandas then uses several cores."""
         first, text = self.head[0], self.text
-        clean = self.spans == [(first.start, len(text))] and first.row <= 2 and "#" not in text
+        clean = self.spans == [(first.start, len(text))] and first.number <= 2 and "#" not in text
         if self.path and clean and len(text) > PIECE and is_plain_file(self.path):
-            file = {"encoding": "utf-8-sig", "compression": None, "skiprows": first.row - 1}
+            file = {"encoding": "utf-8-sig", "compression": None, "skiprows": first.number - 1}
             return {"filepath_or_buffer": os.path.abspath(self.path), **file}
         return {"filepath_or_buffer": _Stream(self.pieces())}
 

@@ -1,77 +1,59 @@
 """Delimited text as a table: the first rows settle the layout, and pandas reads the rest."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable
 
 import pandas as pd
 
-from ..disk import FilePath
+from ..disk import FilePath, read_text
+from ..table import ReadOptions, Table
 from .body import Body
-from .header import Header, KnownColumns, find_header, find_known_header
+from .header import Header, find_header, find_known_header
 from .parsing import parse
-from .records import END_COMMENT, Record, find_separator, records, split
+from .rows import END_COMMENT, TextRow, find_separator, split, text_rows
 
 MOST_COLUMNS = 10_000
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    """What the reader is told. It works out the rest."""
-
-    sheet: str | None = None
-    header: bool | None = None
-    decimal: str | None = None
-    known: KnownColumns | None = None
-
-    def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise ValueError(f"decimal must be '.' or ',', not {self.decimal!r}")
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    frame: pd.DataFrame  # without names, the columns are numbered from 0
-    row_number: Callable[[int], int] = lambda position: position + 1  # in the file
-    notices: tuple[str, ...] = ()
-    has_marks: bool = False  # whether a row that starts like a comment was kept
+def read_delimited(path: FilePath, options: ReadOptions) -> list[Table]:
+    return [parse_table(read_text(path), options, path=path)]
 
 
 def parse_table(
-    text: str, reading: Reading, *, separator: str | None = None, path: FilePath | None = None
+    text: str, options: ReadOptions, *, separator: str | None = None, path: FilePath | None = None
 ) -> Table:
     """`path` is the file that `text` came from, if any."""
     head = _head(text)
-    lines = [record.text for record in head if not record.is_comment]
+    lines = [line.text for line in head if not line.is_comment]
     separator = separator or find_separator(lines)
     if (width := len(split(lines[-1], separator))) > MOST_COLUMNS:
         raise ValueError(
             f"the table has {width:,} columns, and the limit is {MOST_COLUMNS:,}; if it is "
             "transposed, turn it so that each row is a time or a sample"
         )
-    if reading.known:
-        header = find_known_header(head, separator, reading.known)
+    if options.known:
+        header = find_known_header(head, separator, options.known)
     else:
-        header = find_header(head, separator, reading.header)
+        header = find_header(head, separator, options.header)
     body = Body(text, path, head, separator, header)
-    frame = parse(body, reading.decimal)
+    frame = parse(body, options.decimal)
     notices = (*header.notices, *body.notices)
     return Table(_named(frame, header), body.row_number, notices, body.has_marks)
 
 
-def _head(text: str) -> list[Record]:
+def _head(text: str) -> list[TextRow]:
     """Enough rows to get past any title and notes."""
-    head: list[Record] = []
+    head: list[TextRow] = []
     rows = size = 0
-    for record in records(text):
-        if not record.is_comment:
-            record = record._replace(text=END_COMMENT.sub("", record.text))
-            rows, size = rows + 1, size + len(record.text)
-        head.append(record)
+    for line in text_rows(text):
+        if not line.is_comment:
+            line = line._replace(text=END_COMMENT.sub("", line.text))
+            rows, size = rows + 1, size + len(line.text)
+        head.append(line)
         if rows >= 120 or (rows >= 40 and size > 2500):
             break
     if not rows:
         raise ValueError("the file holds no table")
-    if any(record.text.strip("\0").count("\0") > len(record.text) / 4 for record in head[:2]):
+    if any(line.text.strip("\0").count("\0") > len(line.text) / 4 for line in head[:2]):
         raise ValueError("the file is not UTF-8 text; save it as UTF-8")
     return head
 

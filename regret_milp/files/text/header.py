@@ -2,39 +2,31 @@
 
 import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..table import KnownColumns
 from .cells import is_missing, is_number
-from .records import SPACES, Record, split, usual_width
+from .rows import SPACES, TextRow, split, usual_width
 
 _UNIT = re.compile(
     r"|-|%|[(\[].*[)\]]|°.?|[kmµμunc]?(s|m|g|V|A|T|W|Hz|Pa|l|L|mol)(/\w+)?|sec|min|h|bpm|mmHg|dB"
     r"|a\.?u\.?|deg ?[CF]?|units?|counts?|[$€£]|USD|EUR"
 )
-
-
 NO_DATA = "the table has no rows of data"
-
-
-class KnownColumns(NamedTuple):
-    """Columns with set names. Those in other roles than numbers hold labels, even 007 or NA."""
-
-    role_of: Callable[[str], str | None]
-    number_roles: tuple[str, ...]
 
 
 class Header(NamedTuple):
     names: list[str] | None  # one for each column, and "" for a column with none
     width: int
-    body: int  # the position of the first row of data among the records
+    body: int  # the position of the first row of data among the first rows
     notices: tuple[str, ...] = ()
     labels: frozenset[int] = frozenset()  # the columns to keep as text
 
 
-def find_header(head: Sequence[Record], separator: str, expected: bool | None) -> Header:
+def find_header(head: Sequence[TextRow], separator: str, expected: bool | None) -> Header:
     """`head` holds the first rows. `expected` is the user's word on whether there is a header."""
-    places = [place for place, record in enumerate(head) if not record.is_comment]
+    places = [place for place, line in enumerate(head) if not line.is_comment]
     rows = [split(head[place].text, separator) for place in places]
     shape = _Shape(rows)
     named, body = shape.locate(expected)
@@ -42,12 +34,13 @@ def find_header(head: Sequence[Record], separator: str, expected: bool | None) -
         raise ValueError(NO_DATA)
     if named is not None:
         names, notices = shape.as_names(rows[named]), []
+        row = head[places[named]].number
         if all(is_number(name) for name in names[1:]):
-            notices.append(f"Took the numbers in row {head[places[named]].row} for column names.")
+            notices.append(f"Took the numbers in row {row} for column names.")
         if body > 1:
             notices.append(
-                f"Took the column names from row {head[places[named]].row}, "
-                f"and the data from row {head[places[body]].row} on."
+                f"Took the column names from row {row}, "
+                f"and the data from row {head[places[body]].number} on."
             )
         return Header(names, shape.width, places[body], tuple(notices))
 
@@ -56,25 +49,25 @@ def find_header(head: Sequence[Record], separator: str, expected: bool | None) -
         if above.is_comment and (
             commented := _commented_names(above.uncommented, separator, shape)
         ):
-            notice = f"Took the column names from the comment in row {above.row}."
+            notice = f"Took the column names from the comment in row {above.number}."
             return Header(commented, shape.width, places[body], (notice,))
         count = sum(map(bool, rows[body - 1])) if body else 0
         if separator != SPACES and count > 1 and (2 * count >= shape.width or count > 2):
             raise ValueError(
-                f"row {head[places[body - 1]].row} has {count} names, but the rows below have "
+                f"row {head[places[body - 1]].number} has {count} names, but the rows below have "
                 f"{shape.width} values; if it is a title, say --no-header"
             )
-    notice = f"Found no column names, and took the data from row {head[places[body]].row} on."
+    notice = f"Found no column names, and took the data from row {head[places[body]].number} on."
     return Header(None, shape.width, places[body], (notice,) if body else ())
 
 
-def find_known_header(head: Sequence[Record], separator: str, known: KnownColumns) -> Header:
+def find_known_header(head: Sequence[TextRow], separator: str, known: KnownColumns) -> Header:
     """The header is the row with the most names that have a role, even inside a comment."""
-    rows = [split(record.uncommented, separator) for record in head]
+    rows = [split(line.uncommented, separator) for line in head]
     role_of = functools.cache(known.role_of)
     merits = [
-        (len(set(map(role_of, row)) - {None}), not record.is_comment)
-        for record, row in zip(head, rows, strict=True)
+        (len(set(map(role_of, row)) - {None}), not line.is_comment)
+        for line, row in zip(head, rows, strict=True)
     ]
     named = merits.index(max(merits))
     names, body = rows[named], named + 1

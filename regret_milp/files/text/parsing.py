@@ -13,7 +13,7 @@ from ..labels import tidy
 from .body import Body
 from .cells import MISSING, decimal_mark, is_number, number
 from .header import NO_DATA
-from .records import END_COMMENT, SPACES, split
+from .rows import END_COMMENT, SPACES, split
 
 # From 3.1 on, pandas reads every float to the last bit unasked, and warns of this option.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
@@ -90,12 +90,12 @@ def _lost_spelling(body: Body, frame: pd.DataFrame) -> bool:
 def _longest_row(body: Body) -> int:
     """Only empty cells may stand beyond the last column."""
     longest = body.header.width
-    for record in body.rows():
-        cells = split(END_COMMENT.sub("", record.text), body.separator)
+    for line in body.rows():
+        cells = split(END_COMMENT.sub("", line.text), body.separator)
         if any(cells[body.header.width :]):
-            raise _uneven(body, record.row, len(cells))
-        if record.text.count('"') % 2 and re.search(r'(?<![^\s,;|])"[^"]*$', record.text):
-            raise ValueError(f"row {record.row} opens a quote that is never closed")
+            raise _uneven(body, line.number, len(cells))
+        if line.text.count('"') % 2 and re.search(r'(?<![^\s,;|])"[^"]*$', line.text):
+            raise ValueError(f"row {line.number} opens a quote that is never closed")
         longest = max(longest, len(cells))
     return longest
 

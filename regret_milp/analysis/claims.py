@@ -4,11 +4,11 @@ import math
 import sys
 from typing import Any
 
-from ..analysis.regret import max_regret
 from ..files.node_link import label_from_json
 from ..instance import Instance
 from ..solution import Solution, Status
-from .text import label_text
+from ..wording import label_text
+from .regret import max_regret
 
 TOLERANCE = 1e-9  # relative; JSON keeps every digit, so only the order of a sum may differ
 

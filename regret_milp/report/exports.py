@@ -1,16 +1,13 @@
 """A solution's arcs for other programs: as columns, GraphML and DOT."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ..fitted import Fit
 from ..solution import Solution
-from .text import csv_text, interval_text, label_text
-
-if TYPE_CHECKING:
-    from ..pipeline import Fit
+from ..wording import label_text
+from .text import csv_text, interval_text
 
 _DOT_STYLES = {"certain": "bold", "open": "dashed", "excluded": "dotted"}
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"'})

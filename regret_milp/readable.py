@@ -1,4 +1,7 @@
-"""The ways to look at a result, which solutions and fits share. Each imports only what it needs."""
+"""The ways to look at a result, which solutions and fits share.
+
+These late imports are the only ones that point up the layers, and only for convenience.
+"""
 
 from __future__ import annotations
 
@@ -9,10 +12,10 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from ..files.disk import FilePath
-    from ..pipeline import Fit
-    from ..solution import Solution
-    from .text import Block
+    from .files.disk import FilePath
+    from .fitted import Fit
+    from .report.text import Block
+    from .solution import Solution
 
 
 class Readable(ABC):
@@ -22,19 +25,19 @@ class Readable(ABC):
 
     def explain(self) -> str:
         """The tree with its arcs' certainty, and the intervals that drive its regret."""
-        from .text import blocks_text
+        from .report.text import blocks_text
 
         return blocks_text(self._explanation())
 
     def plot(self, path: FilePath | None = None, *, kind: str = "all") -> Figure:
         """Draw the "tree", its worst "rival", the "intervals" or "all"; `path` saves the figure."""
-        from .writing import plot
+        from .report.writing import plot
 
         return plot(*self._parts(), path, kind)
 
     def save(self, path: FilePath) -> None:
         """As .json, which `load_result` reads again, or the tree as .csv, .graphml or .dot."""
-        from .writing import save
+        from .report.writing import save
 
         save(*self._parts(), path)
 
@@ -42,34 +45,34 @@ class Readable(ABC):
         """A row for each arc of the tree, or of the whole instance."""
         import pandas as pd
 
-        from .formats import arc_columns
+        from .report.exports import arc_columns
 
         return pd.DataFrame(arc_columns(*self._parts(), all_arcs))
 
     def to_json(self) -> str:
         """The whole result, with its instance."""
-        from .saved import as_json
+        from .report.saved import as_json
 
         return as_json(*self._parts())
 
     def to_graphml(self) -> str:
-        from .formats import as_graphml
+        from .report.exports import as_graphml
 
         return as_graphml(*self._parts())
 
     def to_dot(self) -> str:
-        from .formats import as_dot
+        from .report.exports import as_dot
 
         return as_dot(*self._parts())
 
     def _repr_html_(self) -> str:
-        from .notebook import blocks_html
+        from .report.notebook import blocks_html
 
         return blocks_html(self._explanation())
 
     def _explanation(self) -> list[Block]:
-        from .fits import fit_blocks
-        from .summary import explanation
+        from .report.fits import fit_blocks
+        from .report.summary import explanation
 
         solution, fit = self._parts()
         return [*fit_blocks(fit), *fit.notices] if fit else explanation(solution)

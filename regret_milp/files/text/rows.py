@@ -14,13 +14,13 @@ COMMENT_MARK = re.compile(rf"[ \t]*(?!{SPREADSHEET_ERROR})(?:[#%]+|//|```)")
 END_COMMENT = re.compile(r"(?<=\d)[ \t]+# .*")
 EMPTY = re.compile(r'(?:[ \t\f,;\xa0\0\x1a]|"")*+')
 # A line, or several where a quoted cell holds line breaks.
-_RECORD = re.compile(
+_ROW = re.compile(
     rf'{COMMENT_MARK.pattern}.*|(?:[^\n"]++|(?<![^\s,;|])"(?:[^"]|""){{0,2000}}+"|")*+'
 )
 
 
-class Record(NamedTuple):
-    row: int  # from 1, as an editor or a spreadsheet counts
+class TextRow(NamedTuple):
+    number: int  # from 1, as an editor or a spreadsheet counts
     start: int  # in the whole text
     text: str
 
@@ -33,11 +33,11 @@ class Record(NamedTuple):
         return COMMENT_MARK.sub("", self.text, 1) if self.is_comment else self.text
 
 
-def records(text: str, start: int = 0, row: int = 1) -> Iterator[Record]:
+def text_rows(text: str, start: int = 0, row: int = 1) -> Iterator[TextRow]:
     """All but the empty rows."""
-    while start < len(text) and (match := _RECORD.match(text, start)):
+    while start < len(text) and (match := _ROW.match(text, start)):
         if not EMPTY.fullmatch(line := match.group()):
-            yield Record(row, start, line)
+            yield TextRow(row, start, line)
         start, row = match.end() + 1, row + 1
 
 

@@ -1,0 +1,32 @@
+"""Spreadsheets. A sheet has titles, notes and empty rows too, so it takes the way of text."""
+
+import csv
+import io
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from .disk import FilePath
+from .table import ReadOptions, Table, choose_part
+from .text.delimited import parse_table
+
+
+def read_workbook(path: FilePath, options: ReadOptions) -> list[Table]:
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(Path(path).read_bytes()))
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        }
+    except CalamineError as error:
+        raise ValueError(f"not a workbook that can be read ({error})") from None
+    usable = [name for name, sheet in sheets.items() if min(sheet.height, sheet.width) > 1]
+    sheet = sheets[choose_part(usable, list(sheets), options.sheet, "sheet")]
+    rows, text = sheet.to_python(skip_empty_area=False), io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_as_shown, row) for row in rows)
+    return [parse_table(text.getvalue(), options, separator=",")]
+
+
+def _as_shown(cell: Any) -> Any:
+    """A sheet stores the label 7 as 7.0."""
+    return int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 1e15 else cell
