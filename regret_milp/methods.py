@@ -5,13 +5,13 @@ import numbers
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from . import clock
 from .constraints import Constraints, constraint_rows
 from .incumbent import Incumbent
 from .instance import Instance
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 SMALLEST_GAP = 1e-9  # below it, the LP's own tolerances would decide
 PROGRESS_SECONDS = 0.1
+_FEW_NODES = 9  # so small a problem reaches few kernels, and need not wait for the others
 
 
 class NoTreeError(ValueError):
@@ -125,10 +126,11 @@ def run_method(
     if (len(rows.lower) or extension) and not chosen.takes_rules:
         able = ", ".join(name for name, other in METHODS.items() if other.takes_rules)
         raise ValueError(f"{method} cannot honour side constraints; choose from {able}")
-    ensure_compiled()
+    if len(instance.labels) > _FEW_NODES:
+        ensure_compiled()
     improve = getattr(import_module(f"regret_milp.{chosen.module}"), chosen.function)
 
-    run.started = time.perf_counter()
+    run.started = clock.now()
     with _interruptible(run):
         graph = canonical_graph(instance)
         rules = Rules.from_rows(graph.arcs, rows.renumbered(graph.origin))

@@ -2,10 +2,11 @@
 
 import math
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+
+from . import clock
 
 
 class Stopped(Exception):
@@ -22,13 +23,13 @@ class Run:
     seed: int = 0
     interrupted: bool = False
     nodes: int = 0
-    started: float = field(default_factory=time.perf_counter)
+    started: float = field(default_factory=clock.now)
     thread: int = field(default_factory=threading.get_ident)  # the only one that reports
     reports: tuple[Callable[[], object], ...] = ()
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self.started
+        return clock.now() - self.started
 
     @property
     def seconds_left(self) -> float:

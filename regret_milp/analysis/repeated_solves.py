@@ -1,9 +1,9 @@
 """Several exact solves of one instance, under one time limit."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from .. import clock
 from ..constraints import Constraints, constraint_rows
 from ..instance import Instance
 from ..linear import LinearRows, stacked
@@ -47,7 +47,7 @@ class Series:
     def solve(self, *rows: LinearRows) -> Solution:
         run = replace(self._run)
         if self._deadline is not None:
-            run.time_limit = max(self._deadline - time.perf_counter(), 0.0)
+            run.time_limit = max(self._deadline - clock.now(), 0.0)
         every = stacked([self._rows, *rows])
         try:
             solution = run_method(self.instance, self._method, run, every, self._progress)

@@ -4,7 +4,6 @@ import numpy as np
 
 from ..arrays import Ints
 from ..instance import Instance
-from ..kernels import ensure_compiled
 from ..trees.graph import ROOT, CostGraph, cost_graph
 from ..trees.worst_case import cheapest_tree
 
@@ -14,7 +13,6 @@ def canonical_graph(instance: Instance) -> CostGraph:
 
     `origin` holds the instance's arc numbers. A free root's extra arcs are numbered after them.
     """
-    ensure_compiled()
     nodes, arcs = len(instance.labels), len(instance.lower)
     lower, upper = instance.lower, instance.upper
     if instance.sense == "max":
