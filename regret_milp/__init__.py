@@ -4,12 +4,15 @@ from importlib import import_module
 from typing import Any
 
 # Loaded on first use, so that the command line starts without numba, pandas or Pyomo.
+# Type checkers read the same names in __init__.pyi.
 _MODULE_OF = {
     "Fit": "fitted",
     "Constraints": "constraints",
     "Instance": "instance",
+    "NoTreeError": "solution",
     "Progress": "solution",
     "Solution": "solution",
+    "Status": "solution",
     "catalogue": "testbed.catalogue",
     "compare": "experiments.sweep",
     "load_instance": "testbed.catalogue",
@@ -26,7 +29,7 @@ _MODULE_OF = {
     "read_instance": "files.instances",
     "read_recording": "files.recordings",
     "write_instance": "files.instances",
-    "solve": "methods",
+    "solve": "api",
 }
 __all__ = list(_MODULE_OF)
 

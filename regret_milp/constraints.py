@@ -1,15 +1,15 @@
 """The common side constraints, which need no Pyomo."""
 
 import math
-import numbers
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from .arrays import Floats, Ints
+from .checks import whole_number
 from .instance import Instance
-from .linear import NO_ROWS, LinearRows, stacked
+from .linear import NO_ROWS, LinearRows, ones_at, stacked
 
 Limit = int | Mapping[Hashable, int] | None
 """One number for all nodes, or numbers for some of them."""
@@ -42,8 +42,7 @@ class Constraints:
             if limit is None:
                 continue
             for most in limit.values() if isinstance(limit, Mapping) else [limit]:
-                if not isinstance(most, numbers.Integral) or most < 0:
-                    raise ValueError(f"{name} must be a whole number, 0 or more, not {most!r}")
+                whole_number(name, most)
 
 
 def constraint_rows(instance: Instance, constraints: Constraints | None) -> LinearRows:
@@ -69,7 +68,7 @@ def constraint_rows(instance: Instance, constraints: Constraints | None) -> Line
 def fixed(arcs: Ints, value: float) -> LinearRows:
     """One row for each arc, so that `Rules` can turn them into masks."""
     side = np.full(len(arcs), value)
-    return LinearRows(side, side, np.arange(len(arcs)), arcs, np.ones(len(arcs)))
+    return LinearRows(side, side, ones_at(np.arange(len(arcs)), arcs))
 
 
 def _root_rows(instance: Instance, roots: Iterable[Hashable]) -> LinearRows:
@@ -106,6 +105,6 @@ def _node_rows(instance: Instance, limits: Floats, *ends: Ints) -> LinearRows:
     """At most `limits[v]` arcs of the tree have `v` as one of these ends."""
     arcs = np.flatnonzero(instance.source != instance.target)
     node = np.concatenate([end[arcs] for end in ends])
-    entries = node, np.tile(arcs, len(ends)), np.ones(len(node))
-    rows = LinearRows(np.full(len(limits), -math.inf), limits, *entries)
+    entries = ones_at(node, np.tile(arcs, len(ends)))
+    rows = LinearRows(np.full(len(limits), -math.inf), limits, entries)
     return rows.selected(limits < np.bincount(node, minlength=len(limits)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Floats, Ints, Mask
 from .highs.mip import MipSolver
-from .linear import LinearRows, Program, stacked
+from .linear import LinearRows, Program, joined, stacked
 from .run import Run, Stopped
 
 
@@ -28,8 +28,8 @@ class Extension:
 
     def completion(self, chosen: Mask) -> Floats | None:
         """Values that go with this tree. None if there are none, or if the run must stop."""
-        terms, rows = self.on_arcs, self.own.rows
-        given = np.bincount(terms.row, terms.value * chosen[terms.arc], len(rows.lower))
+        terms, rows = self.on_arcs.entries, self.own.rows
+        given = self.on_arcs.sums(terms.value * chosen[terms.across])
         key = given.tobytes()
         if key not in self.known:
             rest = rows._replace(lower=rows.lower - given, upper=rows.upper - given)
@@ -41,12 +41,9 @@ class Extension:
 
     def added_to(self, program: Program) -> Program:
         """For a program whose first columns are the arcs. The new columns come last."""
-        own, on_arcs = self.own, self.on_arcs
-        rows = own.rows._replace(
-            row=np.append(own.rows.row, on_arcs.row),
-            arc=np.append(own.rows.arc + len(program.lower), on_arcs.arc),
-            value=np.append(own.rows.value, on_arcs.value),
-        )
+        own, terms = self.own, self.own.rows.entries
+        terms = terms._replace(across=terms.across + len(program.lower))
+        rows = own.rows._replace(entries=joined(terms, self.on_arcs.entries))
         return Program(
             np.append(program.lower, own.lower),
             np.append(program.upper, own.upper),

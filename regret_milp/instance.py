@@ -8,7 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from .arrays import Floats, Ints
+from .wording import label_text, listed
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -29,10 +32,10 @@ class Instance:
     """
 
     labels: Sequence[Hashable]
-    source: NDArray[np.int64]
-    target: NDArray[np.int64]
-    lower: NDArray[np.float64]
-    upper: NDArray[np.float64]
+    source: Ints
+    target: Ints
+    lower: Floats
+    upper: Floats
     sense: str = field(kw_only=True)
     directed: bool = field(default=True, kw_only=True)
     root: Hashable | None = field(default=None, kw_only=True)
@@ -141,11 +144,10 @@ class Instance:
 
     def node_number(self, label: Hashable) -> int:
         if not isinstance(label, Hashable) or label not in self._node_numbers:
-            shown = ", ".join(map(repr, self.labels[:8])) + ", ..." * (len(self.labels) > 8)
-            raise ValueError(f"{label!r} is not a node; the nodes are {shown}")
+            raise ValueError(f"{label!r} is not a node; the nodes are {listed(self.labels, 8)}")
         return self._node_numbers[label]
 
-    def arc_numbers(self, edges: Iterable[Sequence[Hashable]]) -> NDArray[np.int64]:
+    def arc_numbers(self, edges: Iterable[Sequence[Hashable]]) -> Ints:
         """The inverse of `edge`. A key may be left out where only one arc joins the two nodes."""
         pairs, order = self._sorted_pairs
         numbers = []
@@ -167,14 +169,15 @@ class Instance:
         if self.directed:
             kind = "free root" if self.root is None else f"root {self.root!r}"
         size = f"{len(self.labels)} nodes, {len(self.lower)} edges"
-        return f"<Instance {self.name + ': ' if self.name else ''}{size}, {self.sense}, {kind}>"
+        name = f"{label_text(self.name)}: " if self.name else ""
+        return f"<Instance {name}{size}, {self.sense}, {kind}>"
 
     @cached_property
     def _node_numbers(self) -> dict[Hashable, int]:
         return {label: index for index, label in enumerate(self.labels)}
 
     @cached_property
-    def _sorted_pairs(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def _sorted_pairs(self) -> tuple[Ints, Ints]:
         pairs = self._pair_code(self.source, self.target)
         order = np.argsort(pairs, kind="stable")
         return pairs[order], order
@@ -235,7 +238,7 @@ class Instance:
             )
 
 
-def _weights(rows: Sequence[tuple[Any, ...]], column: int, side: str) -> NDArray[np.float64]:
+def _weights(rows: Sequence[tuple[Any, ...]], column: int, side: str) -> Floats:
     weights = []
     for row in rows:
         try:
@@ -246,7 +249,7 @@ def _weights(rows: Sequence[tuple[Any, ...]], column: int, side: str) -> NDArray
     return np.array(weights)
 
 
-def _square_matrices(lower: Any, upper: Any) -> tuple[list[NDArray[np.float64]], Any]:
+def _square_matrices(lower: Any, upper: Any) -> tuple[list[Floats], Any]:
     """Both as float arrays, and their labels. DataFrames are aligned by label, not position."""
     labels = getattr(lower, "columns", None)
     matrices: list[np.ndarray] = []
@@ -257,9 +260,8 @@ def _square_matrices(lower: Any, upper: Any) -> tuple[list[NDArray[np.float64]],
             if set(matrix.columns) != set(labels):
                 raise ValueError("lower and upper have different columns")
             if labels.is_unique:
-                matrix = (matrix.loc[labels] if set(matrix.index) == set(labels) else matrix)[
-                    labels
-                ]
+                rows = labels if set(matrix.index) == set(labels) else slice(None)
+                matrix = matrix.loc[rows, labels]
         try:
             matrices.append(np.ma.filled(np.ma.asarray(matrix, dtype=float), np.nan))
         except (TypeError, ValueError) as error:

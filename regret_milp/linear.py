@@ -33,52 +33,56 @@ def ones_at(line: Ints, across: Ints) -> Entries:
 
 
 class LinearRows(NamedTuple):
-    """`lower[r] <= sum(value * x[arc]) <= upper[r]`, summed over the entries with `row == r`."""
+    """`lower[r] <= sum(value * x[across]) <= upper[r]`, over the entries with `line == r`."""
 
     lower: Floats
     upper: Floats
-    row: Ints
-    arc: Ints
-    value: Floats
+    entries: Entries
 
     @classmethod
-    def one(cls, lower: float, upper: float, arcs: Ints) -> "LinearRows":
-        """A limit on how many of these arcs a tree uses."""
-        entries = np.zeros(len(arcs), np.int64), arcs, np.ones(len(arcs))
-        return cls(np.array([lower], float), np.array([upper], float), *entries)
+    def one(cls, lower: float, upper: float, arcs: Ints, value: Floats | float = 1) -> "LinearRows":
+        """By default, a limit on how many of these arcs a tree uses."""
+        entries = Entries(np.zeros(len(arcs), np.int64), arcs, value * np.ones(len(arcs)))
+        return cls(np.array([lower], float), np.array([upper], float), entries)
 
     def renumbered(self, origin: Ints) -> "LinearRows":
         """For a graph whose arc `a` is arc `origin[a]` here. Arcs that it lacks count as unused."""
-        number = np.full(max(origin.max(initial=0), self.arc.max(initial=0)) + 1, -1)
+        line, arc, value = self.entries
+        number = np.full(max(origin.max(initial=0), arc.max(initial=0)) + 1, -1)
         number[origin] = np.arange(len(origin))
-        arc = number[self.arc]
-        return self._replace(arc=arc).entries(arc >= 0)
+        return self._replace(entries=Entries(line, number[arc], value).where(number[arc] >= 0))
 
-    def entries(self, keep: Mask) -> "LinearRows":
-        return self._replace(row=self.row[keep], arc=self.arc[keep], value=self.value[keep])
+    def where(self, keep: Mask) -> "LinearRows":
+        """All rows, with only these entries."""
+        return self._replace(entries=self.entries.where(keep))
 
     def selected(self, rows: Mask) -> "LinearRows":
-        row, arc, value = self.entries(rows[self.row])[2:]
-        return LinearRows(self.lower[rows], self.upper[rows], np.cumsum(rows)[row] - 1, arc, value)
+        kept = self.entries.where(rows[self.entries.line])
+        kept = kept._replace(line=np.cumsum(rows)[kept.line] - 1)
+        return LinearRows(self.lower[rows], self.upper[rows], kept)
 
-    def hold(self, chosen: Mask) -> bool:
-        terms = self.value * chosen[self.arc]
-        total = np.bincount(self.row, terms, len(self.lower))
-        slack = ROW_TOLERANCE * np.bincount(self.row, np.abs(terms), len(self.lower))
+    def sums(self, terms: Floats | Mask) -> Floats:
+        """For each row, of one term an entry."""
+        return np.bincount(self.entries.line, terms, len(self.lower)).astype(float, copy=False)
+
+    def hold(self, point: Floats | Mask) -> bool:
+        terms = self.entries.value * point[self.entries.across]
+        total, slack = self.sums(terms), ROW_TOLERANCE * self.sums(np.abs(terms))
         return bool(((total >= self.lower - slack) & (total <= self.upper + slack)).all())
 
 
-NO_ROWS = LinearRows(np.zeros(0), np.zeros(0), np.zeros(0, int), np.zeros(0, int), np.zeros(0))
+NO_ROWS = LinearRows(np.zeros(0), np.zeros(0), NO_ENTRIES)
 
 
 def stacked(parts: Sequence[LinearRows]) -> LinearRows:
-    before = np.cumsum([0, *(len(part.lower) for part in parts)])
-    moved = [part._replace(row=part.row + before[index]) for index, part in enumerate(parts)]
-    return LinearRows(*map(np.concatenate, zip(NO_ROWS, *moved, strict=True)))
+    lowers, uppers, entries = zip(NO_ROWS, *parts, strict=True)
+    before = np.cumsum([0, *map(len, lowers)])
+    moved = (part._replace(line=part.line + before[at]) for at, part in enumerate(entries))
+    return LinearRows(np.concatenate(lowers), np.concatenate(uppers), joined(*moved))
 
 
 class Program(NamedTuple):
-    """The columns' domains, and rows whose `arc` numbers are columns."""
+    """The columns' domains, and rows over them."""
 
     lower: Floats
     upper: Floats

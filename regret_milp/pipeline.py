@@ -8,39 +8,36 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .analysis.regret import max_regret
+from .api import settings_from, solve
 from .bridge import import_estimators
 from .files.labels import find_label
 from .files.recordings import load_recording
 from .files.selection import Names
 from .fitted import Fit
 from .instance import Instance
-from .methods import named_method, new_run, solve
-from .solution import Progress, Solution, Status
+from .solution import Solution, Status
 
 if TYPE_CHECKING:
     from estimators import Intervals
 
 FIT_SECONDS = 60.0
+_SEARCH_KEYWORDS = ("method", "gap", "threads", "seed", "progress")
 
 
 def fit(
     data: Any,
     *,
     root: Hashable | None = None,
-    method: str = "branch-and-cut",
     time_limit: float | None = FIT_SECONDS,
-    gap: float = 1e-6,
-    threads: int | None = None,
-    seed: int = 0,
-    progress: Callable[[Progress], object] | None = None,
     **options: Any,
 ) -> Fit:
     """The minimax-regret tree of who drives whom, or with `iid=True` of what depends on what.
 
     `data` is a DataFrame, an (n, m) array or a file, whose rows are time; or a list of those, one
-    for each trial. The tree chooses its own root unless `root` is given. The search takes the
-    keywords of `solve`, and stops after a minute by default. `options` are:
+    for each trial. The tree chooses its own root unless `root` is given. The search stops after
+    a minute by default. `options` are:
 
+    - `method`, `gap`, `threads`, `seed` and `progress`, as in `solve`;
     - `iid=True`, where the rows are independent samples;
     - `columns` and `drop`, and for a file `header`, `sheet` and `decimal`, as in `read_recording`;
     - the keywords of `estimators.directed_information` (`order`, `model`, `confidence`, ...), or
@@ -52,22 +49,11 @@ def fit(
     >>> fit({"x": x, "y": y, "z": z}, order=1).solution.edges
     [('x', 'y'), ('y', 'z')]
     """
-    search: dict[str, Any] = {
-        "time_limit": time_limit,
-        "gap": gap,
-        "threads": threads,
-        "seed": seed,
-    }
-    check_search(method, **search)
-    intervals = estimate_intervals(data, seed=seed, **options)
+    search = {name: options.pop(name) for name in _SEARCH_KEYWORDS if name in options}
+    settings = settings_from(time_limit=time_limit, **search)  # a slip should not cost the wait
+    intervals = estimate_intervals(data, seed=settings.seed, **options)
     instance = interval_instance(intervals, root)
-    return beside_point_tree(intervals, solve(instance, method, progress=progress, **search))
-
-
-def check_search(method: str, **limits: Any) -> None:
-    """A slip in the options of `solve` should not cost the wait for the intervals."""
-    named_method(method)
-    new_run(**limits)
+    return beside_point_tree(intervals, solve(instance, time_limit=time_limit, **search))
 
 
 def estimate_intervals(

@@ -27,12 +27,11 @@ class Rules:
     def from_rows(cls, arcs: int, rows: LinearRows) -> "Rules":
         """A row on a single arc becomes a mask, which heuristics can honour too."""
         rules = cls.none(arcs)
-        alone = np.bincount(rows.row, minlength=len(rows.lower)) == 1
-        row, arc, value = (column[alone[rows.row]] for column in rows[2:])
+        alone = np.bincount(rows.entries.line, minlength=len(rows.lower)) == 1
+        row, arc, value = rows.entries.where(alone[rows.entries.line])
         slack = ROW_TOLERANCE * np.abs(value)
-        rules.allowed[
-            arc[(value < rows.lower[row] - slack) | (value > rows.upper[row] + slack)]
-        ] = 0
+        breaks_row = (value < rows.lower[row] - slack) | (value > rows.upper[row] + slack)
+        rules.allowed[arc[breaks_row]] = 0
         rules.required[arc[(rows.lower[row] > 0) | (rows.upper[row] < 0)]] = 1
         return replace(rules, rows=rows.selected(~alone))
 

@@ -29,6 +29,14 @@ class Status(StrEnum):
         return repr(self.value)
 
 
+class NoTreeError(ValueError):
+    """No tree meets the side constraints: none at all if `proved`, or else none found in time."""
+
+    def __init__(self, message: str, *, proved: bool = False) -> None:
+        super().__init__(message)
+        self.proved = proved
+
+
 def relative_gap(regret: float, lower_bound: float) -> float:
     return 1 - lower_bound / regret if regret else 0.0
 

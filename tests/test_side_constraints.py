@@ -7,6 +7,7 @@ import pytest
 from small import all_regrets, random_instance
 
 import regret_milp as rm
+from regret_milp.methods import DEFAULT_METHOD, method_names
 
 TRIANGLE = rm.Instance.from_edges(
     [("a", "b", 8, 26), ("a", "c", 16, 27), ("c", "b", 11, 20)], sense="min", root="a"
@@ -34,20 +35,18 @@ def random_constraints(instance, trees, seed):
     return rm.Constraints(**rules), meets
 
 
-@pytest.mark.parametrize(
-    ("method", "count"),
-    [("branch-and-cut", 150), ("conde", 150), ("milp", 30), ("milp-plain", 30), ("benders", 30)],
-)
-def test_constrained_optima_match_brute_force(method, count):
-    impossible = 0
+@pytest.mark.parametrize("method", method_names(exact=True))
+def test_constrained_optima_match_brute_force(method):
+    impossible, count = 0, 150 if method == DEFAULT_METHOD else 30
     for seed in range(count):
         instance = random_instance(seed, nodes=(3, 5))
         trees, regrets = all_regrets(instance)
         constraints, meets = random_constraints(instance, trees, seed)
         if not meets.any():
             impossible += 1
-            with pytest.raises(ValueError, match="no spanning tree meets"):
+            with pytest.raises(rm.NoTreeError, match="no spanning tree meets") as raised:
                 rm.solve(instance, method, constraints=constraints, threads=1)
+            assert raised.value.proved
             continue
         solution = rm.solve(instance, method, constraints=constraints, threads=1)
         assert solution.status == "optimal", seed
@@ -83,8 +82,9 @@ def test_a_bad_rule_is_named(rules, message):
 
 def test_no_tree_in_time_is_not_reported_as_no_tree_at_all():
     instance = rm.generate("uniform", 30)
-    with pytest.raises(ValueError, match="within the time limit"):
+    with pytest.raises(rm.NoTreeError, match="within the time limit") as raised:
         rm.solve(instance, "milp", constraints=rm.Constraints(max_children=1), time_limit=0)
+    assert not raised.value.proved
 
 
 def test_the_ranking_holds_the_k_best_trees_in_order():

@@ -11,9 +11,8 @@ import numpy as np
 
 from ..instance import Edge, Instance
 from ..linear import LinearRows
-from ..methods import NoTreeError
 from ..report.text import edge_text, number_text, table_text
-from ..solution import Solution, Status
+from ..solution import NoTreeError, Solution, Status
 from .repeated_solves import Series
 
 

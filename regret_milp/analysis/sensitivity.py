@@ -9,8 +9,7 @@ import numpy as np
 from ..arrays import Ints
 from ..constraints import fixed
 from ..instance import Edge, Instance
-from ..methods import NoTreeError
-from ..solution import Solution, Status
+from ..solution import NoTreeError, Solution, Status
 from .repeated_solves import Series
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ..solution import Solution
 
 
-class Answer(NamedTuple):
+class Findings(NamedTuple):
     """The best tree, and what to print after it, as JSON fields and as paragraphs."""
 
     solution: Solution
@@ -34,20 +34,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def answer(instance: Instance, arguments: argparse.Namespace, **options: Any) -> Answer:
+def answer(instance: Instance, arguments: argparse.Namespace, **options: Any) -> Findings:
     """`options` are the keywords of `solve`."""
     from ..analysis.ranking import ranking_of
     from ..analysis.repeated_solves import Series
     from ..analysis.sensitivity import extra_regret_over
-    from ..methods import solve
+    from ..api import solve
 
     options["constraints"] = side_constraints.constraints_from(instance, arguments)
     arcs = instance.arc_numbers(side_constraints.edges_from(instance, arguments.extra_regret))
     if arguments.best is None and not len(arcs):
-        return Answer(solve(instance, **options), {}, [])
+        return Findings(solve(instance, **options), {}, [])
     series = Series(instance, **options)
     ranking = ranking_of(series, 1 if arguments.best is None else arguments.best)
-    result = Answer(ranking[0], {}, [])
+    result = Findings(ranking[0], {}, [])
     if arguments.best is not None:
         result.fields["ranking"] = {
             "status": str(ranking.status),

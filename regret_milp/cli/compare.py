@@ -10,6 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..methods import DEFAULT_METHOD, METHODS
+from ..wording import label_text, listed
 from . import INTERRUPTED, options, output
 
 if TYPE_CHECKING:
@@ -28,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="A,B",
         action="append",
         help="our names, 'all', or your own as FILE.py:FUNCTION or MODULE:FUNCTION; "
-        "default: branch-and-cut and the heuristics",
+        f"default: {DEFAULT_METHOD} and the heuristics",
     )
     parser.add_argument(
         "--time-limit",
@@ -115,11 +117,9 @@ def _instances(arguments: argparse.Namespace) -> list[Any]:
     return instances
 
 
-def _methods(listed: str) -> dict[str, Any]:
-    from ..methods import METHODS
-
+def _methods(names: str) -> dict[str, Any]:
     methods: dict[str, Any] = {}
-    for name in dict.fromkeys(filter(None, map(str.strip, listed.split(",")))):
+    for name in dict.fromkeys(filter(None, map(str.strip, names.split(",")))):
         if ":" in name:
             short = name.rpartition(":")[2]
             methods[name if short in methods or short in METHODS else short] = _function(name)
@@ -157,15 +157,13 @@ def _table(comparison: Comparison, arguments: argparse.Namespace) -> str:
 
 
 def _notices(comparison: Comparison) -> Iterator[str]:
-    from ..report.text import label_text
-
     if comparison.resumed:
         yield f"{comparison.resumed} of {len(comparison.runs)} runs came from the journal."
     for method, runs in comparison.by_method.items():
         for status in dict.fromkeys(run.status for run in runs if run.error):
-            first, *others = (run for run in runs if run.status == status)
-            more = f" and in {len(others)} more" * bool(others)
-            yield label_text(f"{method}: {status} on {first.instance}{more}: {first.error}")
+            alike = [run for run in runs if run.status == status]
+            where = listed(alike, 1, show=lambda run: run.instance)
+            yield label_text(f"{method}: {status} on {where}: {alike[0].error}")
     for name in comparison.contradictions:
         yield label_text(f"{name}: a tree beats a lower bound, so one of the proofs is wrong.")
     if comparison.interrupted:

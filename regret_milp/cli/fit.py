@@ -87,14 +87,14 @@ def run(arguments: argparse.Namespace) -> None:
     options.check_output(arguments.save_instance, inputs=paths)
     results.check(arguments, paths)
 
+    from ..api import settings_from, solve
     from ..files.instances import write_instance
-    from ..methods import solve
-    from ..pipeline import beside_point_tree, check_search, estimate_intervals, interval_instance
+    from ..pipeline import beside_point_tree, estimate_intervals, interval_instance
     from ..report.fits import fit_blocks
     from ..report.text import blocks_text
 
     search = options.search_options(arguments)
-    check_search(**search)
+    settings_from(**search)  # a slip should not cost the wait for the intervals
     given = {name: getattr(arguments, name) for name in ESTIMATOR_OPTIONS}
     given = {name: value for name, value in given.items() if value is not None}
     given |= dict(arguments.interval_option, seed=arguments.seed) | options.data_options(arguments)

@@ -8,6 +8,8 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from ..methods import DEFAULT_METHOD, method_names
+
 if TYPE_CHECKING:
     from ..instance import Instance
 
@@ -72,9 +74,9 @@ def add_search_options(parser: argparse.ArgumentParser, time_limit: float | None
     group.add_argument(
         "--method",
         metavar="M",
-        default="branch-and-cut",
-        help="exact: branch-and-cut (the default), milp, milp-plain, benders, conde, enumerate; "
-        "heuristic: midpoint, pessimistic, sampling, local-search, tabu, annealing",
+        default=DEFAULT_METHOD,
+        help=f"exact: {', '.join(method_names(exact=True))}; "
+        f"heuristic: {', '.join(method_names(exact=False))} (default: {DEFAULT_METHOD})",
     )
     group.add_argument(
         "--time-limit",

@@ -16,7 +16,7 @@ from ..trees.graph import CostGraph
 from ..trees.worst_case import cheapest_tree, cheapest_tree_at_any_cost
 
 
-class _Branch(NamedTuple):
+class _Subproblem(NamedTuple):
     bound: float
     included: Ints
     excluded: Ints
@@ -24,7 +24,7 @@ class _Branch(NamedTuple):
 
 def conde(incumbent: Incumbent) -> None:
     rules = incumbent.rules
-    waiting = [_Branch(incumbent.bound, np.flatnonzero(rules.required), np.zeros(0, np.int64))]
+    waiting = [_Subproblem(incumbent.bound, np.flatnonzero(rules.required), np.zeros(0, np.int64))]
     least_pruned = math.inf
     while waiting and not incumbent.finished():
         branch = waiting.pop()
@@ -40,7 +40,7 @@ def conde(incumbent: Incumbent) -> None:
         incumbent.prove(min(least_pruned, waiting[0].bound if waiting else math.inf))
 
 
-def _expand(incumbent: Incumbent, branch: _Branch) -> tuple[float, list[_Branch]]:
+def _expand(incumbent: Incumbent, branch: _Subproblem) -> tuple[float, list[_Subproblem]]:
     graph = incumbent.graph
     included = graph.mask(branch.included)
     excluded = graph.mask(branch.excluded) | ~incumbent.rules.allowed
@@ -59,8 +59,8 @@ def _expand(incumbent: Incumbent, branch: _Branch) -> tuple[float, list[_Branch]
         return bound, []
     arc = free[np.argmax(graph.upper[free] - graph.lower[free])]
     return bound, [
-        _Branch(bound, branch.included, np.append(branch.excluded, arc)),
-        _Branch(bound, np.append(branch.included, arc), branch.excluded),
+        _Subproblem(bound, branch.included, np.append(branch.excluded, arc)),
+        _Subproblem(bound, np.append(branch.included, arc), branch.excluded),
     ]
 
 

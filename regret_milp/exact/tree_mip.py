@@ -56,12 +56,12 @@ class TreeMip:
     def solve(self, solver: MipSolver) -> Ints | None:
         """Pass trees and bounds on to the incumbent. Returns the program's best tree, if any."""
         incumbent, tree = self.incumbent, None
-        for report in solver.minimise(self.program, self.cost, self.start()):
-            if report.values is not None:
-                tree = self.tree_at(report.values)
+        for update in solver.minimise(self.program, self.cost, self.start()):
+            if update.values is not None:
+                tree = self.tree_at(update.values)
                 incumbent.offer(tree)
-            if report.bound > _LEAST_TRUSTED_BOUND:
-                incumbent.prove(report.bound)
+            if update.bound > _LEAST_TRUSTED_BOUND:
+                incumbent.prove(update.bound)
         return tree
 
     def tree_at(self, values: Floats) -> Ints:
@@ -77,7 +77,7 @@ def rival_cost_row(constant: float, slopes: Floats) -> LinearRows:
     """`rival_cost <= constant + slopes @ x`, in the columns of a `TreeMip`."""
     value = np.append(-slopes, 1.0)
     columns = np.flatnonzero(value)
-    return LinearRows.one(-math.inf, constant, columns)._replace(value=value[columns])
+    return LinearRows.one(-math.inf, constant, columns, value[columns])
 
 
 def solve_on_highs(incumbent: Incumbent, search: Callable[[Incumbent, MipSolver], None]) -> None:
@@ -107,10 +107,10 @@ def _find_first_tree(incumbent: Incumbent) -> None:
         while not incumbent.closed:
             trees.exclude(tree)
             with MipSolver(incumbent.run) as solver:
-                for report in solver.minimise(trees.program, cost):
-                    if report.values is not None:
-                        tree = trees.tree_at(report.values)
+                for update in solver.minimise(trees.program, cost):
+                    if update.values is not None:
+                        tree = trees.tree_at(update.values)
                         if incumbent.offer(tree):
                             return
-                    elif report.final:
+                    elif update.final:
                         incumbent.prove(math.inf)

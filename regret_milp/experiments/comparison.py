@@ -1,90 +1,23 @@
-"""The result of `compare`: its runs, measured against the best that is known."""
+"""The result of `compare`, as tables and plots."""
 
 from __future__ import annotations
 
-import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from ..analysis.regret import max_regret
-from ..instance import Instance
 from ..report.writing import check_plot
 from ..solution import Status
-from ..testbed.catalogue import PROOF_GAP, entry_for
-from . import tables
+from . import typesetting
 from .outcome import Outcome
+from .standings import Standings
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
 
-class Reference(NamedTuple):
-    """An instance's least known regret, and its highest known lower bound."""
-
-    regret: float = math.inf
-    lower_bound: float = 0.0
-
-    @property
-    def proved(self) -> bool:
-        return self.lower_bound >= self.regret * (1 - PROOF_GAP)
-
-    def excess(self, regret: float) -> float:
-        """As a share of the best regret, and 0 within the gap that counts as a proof."""
-        if regret * (1 - PROOF_GAP) <= self.regret:
-            return 0.0
-        return regret / self.regret - 1 if self.regret else math.inf
-
-
-def recorded_reference(instance: Instance) -> Reference:
-    entry = entry_for(instance)
-    if entry is None:
-        return Reference()
-    regret = max_regret(instance, entry.edges).regret
-    return Reference(regret, min(entry.lower_bound + regret - entry.regret, regret))
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Standings):
     """Tables have a row for each run, or with `summary=True` a row for each method."""
-
-    runs: Sequence[Outcome]
-    recorded: Mapping[str, Reference]  # what the catalogue knew before
-    resumed: int = 0  # how many runs came from the journal
-    interrupted: bool = False
-
-    @cached_property
-    def best(self) -> dict[str, Reference]:
-        """For each instance, from the catalogue and the runs together."""
-        best = dict(self.recorded)
-        for run in self.runs:
-            if run.regret is not None and run.lower_bound is not None:
-                regret, bound = best[run.instance]
-                best[run.instance] = Reference(min(regret, run.regret), max(bound, run.lower_bound))
-        return best
-
-    @property
-    def contradictions(self) -> list[str]:
-        """The instances where a tree beats a lower bound, which shows a fault in a proof."""
-        return [
-            name
-            for name, best in self.best.items()
-            if best.regret < best.lower_bound * (1 - PROOF_GAP)
-        ]
-
-    @cached_property
-    def by_method(self) -> dict[str, list[Outcome]]:
-        groups = defaultdict(list)
-        for run in self.runs:
-            groups[run.method].append(run)
-        return dict(groups)
-
-    def excess(self, run: Outcome) -> float | None:
-        return None if run.regret is None else self.best[run.instance].excess(run.regret)
 
     def rows(self, *, summary: bool = False) -> list[dict[str, Any]]:
         if summary:
@@ -97,21 +30,24 @@ class Comparison:
         return pd.DataFrame(self.rows(summary=summary))
 
     def to_text(self, *, summary: bool = False) -> str:
-        return tables.as_text(self.rows(summary=summary))
+        return typesetting.as_text(self.rows(summary=summary))
 
     def to_csv(self, *, summary: bool = False) -> str:
-        return tables.as_csv(self.rows(summary=summary))
+        return typesetting.as_csv(self.rows(summary=summary))
 
     def to_latex(self, *, summary: bool = False) -> str:
-        return tables.as_latex(self.rows(summary=summary))
+        return typesetting.as_latex(self.rows(summary=summary))
 
     def to_dict(self) -> dict[str, Any]:
         """For JSON: `runs`, each with its tree, and `methods`, the summary."""
         runs = [
-            tables.finite(self._run_row(run)) | {"root": run.root, "edges": run.edges}
+            typesetting.finite(self._run_row(run)) | {"root": run.root, "edges": run.edges}
             for run in self.runs
         ]
-        return {"runs": runs, "methods": [tables.finite(row) for row in self.rows(summary=True)]}
+        return {
+            "runs": runs,
+            "methods": [typesetting.finite(row) for row in self.rows(summary=True)],
+        }
 
     def plot_profiles(self) -> Figure:
         """Performance profiles of the regret, the time to a best tree, and the time to a proof."""

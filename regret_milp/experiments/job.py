@@ -8,10 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..api import solve
 from ..instance import Instance
-from ..methods import solve
 from ..solution import Progress, Status
 from ..testbed.families import generate
+from ..worker import Tell
 
 Arcs = tuple[int, ...]
 _WARM_UP_SECONDS = 0.05
@@ -36,6 +37,11 @@ class Job:
     seed: int
     time_limit: float | None
     threads: int
+
+    def serve(self, tell: Tell) -> None:
+        self.prepare()
+        tell("ready")
+        tell(self.run())
 
     def prepare(self) -> None:
         # A user's method is likely to call ours, if only to score a tree.

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..api import solve
 from ..instance import Edge, Instance
-from ..methods import solve
 from ..reductions.canonical import canonical_graph, canonical_tree
 from ..solution import Progress, Solution, Status, relative_gap
 from ..trees.worst_case import worst_case

@@ -9,38 +9,38 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
-from numpy.typing import NDArray
 
+from ..arrays import Floats
 from ..report.drawing import sheet
-from ..report.text import label_text
 from ..solution import Status
-from .comparison import Comparison
+from ..wording import label_text
 from .outcome import Outcome
+from .standings import Standings
 
 SHORTEST_SECONDS = 1e-3  # shorter times are mostly noise, and their ratios would mislead
-Curves = dict[str, NDArray[np.float64]]
+Curves = dict[str, Floats]
 
 
-def profiles(comparison: Comparison) -> Figure:
+def profiles(standings: Standings) -> Figure:
     def time_to_best(run: Outcome) -> float:
-        best = comparison.best[run.instance]
+        best = standings.best[run.instance]
         return next((p.seconds for p in run.trace if best.excess(p.regret) == 0), math.inf)
 
     def time_to_proof(run: Outcome) -> float:
         return (run.seconds or 0.0) if run.status == Status.OPTIMAL else math.inf
 
     excesses = {
-        method: np.nan_to_num(np.array([comparison.excess(r) for r in runs], float), nan=np.inf)
-        for method, runs in comparison.by_method.items()
+        method: np.nan_to_num(np.array([standings.excess(r) for r in runs], float), nan=np.inf)
+        for method, runs in standings.by_method.items()
     }
     timed = {
-        "Time to a best tree": time_ratios(comparison, time_to_best),
-        "Time to a proof": time_ratios(comparison, time_to_proof),
+        "Time to a best tree": time_ratios(standings, time_to_best),
+        "Time to a proof": time_ratios(standings, time_to_proof),
     }
     timed = {title: curves for title, curves in timed.items() if curves}
     figure = _blank(4 * (1 + len(timed)) + 1.8, 3.8)
     quality, *others = figure.subplots(1, 1 + len(timed), sharey=True, squeeze=False)[0]
-    styles = _styles(comparison)
+    styles = _styles(standings)
     quality.set_xscale("symlog", linthresh=1e-4, linscale=0.5)
     _draw_profile(quality, excesses, styles, start=0, least_end=0.01)
     quality.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
@@ -52,10 +52,10 @@ def profiles(comparison: Comparison) -> Figure:
     return figure
 
 
-def time_ratios(comparison: Comparison, time_of: Callable[[Outcome], float]) -> Curves:
+def time_ratios(standings: Standings, time_of: Callable[[Outcome], float]) -> Curves:
     """Each run's time over the least for its instance and seed; infinite if it never got there."""
     fastest: dict[tuple[str, int], float] = {}
-    for run in comparison.runs:
+    for run in standings.runs:
         problem = run.instance, run.seed
         fastest[problem] = min(fastest.get(problem, math.inf), time_of(run))
 
@@ -63,12 +63,12 @@ def time_ratios(comparison: Comparison, time_of: Callable[[Outcome], float]) -> 
         seconds, least = time_of(run), max(fastest[run.instance, run.seed], SHORTEST_SECONDS)
         return math.inf if seconds == math.inf else max(seconds / least, 1)
 
-    curves = {name: np.array([*map(ratio, runs)]) for name, runs in comparison.by_method.items()}
+    curves = {name: np.array([*map(ratio, runs)]) for name, runs in standings.by_method.items()}
     return {name: ratios for name, ratios in curves.items() if np.isfinite(ratios).any()}
 
 
-def bounds(comparison: Comparison, instance: str | None) -> Figure:
-    best = comparison.best
+def bounds(standings: Standings, instance: str | None) -> Figure:
+    best = standings.best
     if instance is None and len(best) == 1:
         [instance] = best
     if instance is None:
@@ -77,14 +77,14 @@ def bounds(comparison: Comparison, instance: str | None) -> Figure:
         units = {instance: 1.0}
     else:
         raise ValueError(f"{instance!r} is not among the instances of this comparison")
-    runs = [run for run in comparison.runs if run.trace and run.instance in units]
+    runs = [run for run in standings.runs if run.trace and run.instance in units]
     if not runs:
         raise ValueError("there is nothing to plot: no run has a tree of positive regret")
     figure = _blank(8, 5.5)
     above, below = figure.subplots(2, sharex=True)
     end = 1.5 * max(10 * SHORTEST_SECONDS, *(run.trace[-1].seconds for run in runs))
     times = np.geomspace(SHORTEST_SECONDS, end, 400)
-    styles = _styles(comparison)
+    styles = _styles(standings)
     for method, style in styles.items():
         states = [_states(r, times) / units[r.instance] for r in runs if r.method == method]
         if states:
@@ -107,7 +107,7 @@ def _blank(width: float, height: float) -> Figure:
     return figure
 
 
-def _states(run: Outcome, times: NDArray[np.float64]) -> NDArray[np.float64]:
+def _states(run: Outcome, times: Floats) -> Floats:
     """The regret and the bound that the run held at each time; NaN before its first tree."""
     seconds, regrets, lower_bounds, _ = np.array(run.trace).T
     latest = np.searchsorted(seconds, times, side="right") - 1
@@ -127,13 +127,13 @@ def _draw_profile(
     axes.grid(alpha=0.3)
 
 
-def _styles(comparison: Comparison) -> dict[str, Any]:
+def _styles(standings: Standings) -> dict[str, Any]:
     """Later lines are thinner, so that those under them show where methods tie."""
-    dashes, count = ("-", "--", "-."), len(comparison.by_method)
+    dashes, count = ("-", "--", "-."), len(standings.by_method)
     widths = np.linspace(1.2 + min(0.3 * count, 2.4), 1.2, count)
     return {
         method: {"color": f"C{k % 10}", "linestyle": dashes[k % 3], "linewidth": widths[k]}
-        for k, method in enumerate(comparison.by_method)
+        for k, method in enumerate(standings.by_method)
     }
 
 

@@ -1,13 +1,17 @@
 """Where the jobs of a sweep run. Each pool has `capacity`, `submit` and `close`."""
 
 import queue
+import threading
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from typing import Protocol
 
 import cloudpickle
 
-from ..worker import Worker, run_alone
+from ..worker import Crashed, Worker
 from .job import Answer, Job
+
+SETUP_SECONDS = 600  # importing, and compiling on a machine that has never run the solver
 
 
 class Pool(Protocol):
@@ -48,16 +52,18 @@ class LocalProcesses:
         if self._idle.empty():
             self._started.append(Worker())
             self._idle.put(self._started[-1])
-        return self._threads.submit(self._run, self._idle.get(), cloudpickle.dumps(job), kill_after)
+        task = cloudpickle.dumps(job.serve)
+        return self._threads.submit(self._run, self._idle.get(), task, kill_after)
 
     def close(self) -> None:
         for worker in self._started:
             worker.close()
         self._threads.shutdown()
 
-    def _run(self, worker: Worker, job: bytes, kill_after: float) -> Answer:
-        answer = worker.run(job, kill_after)
-        self._idle.put(worker)
+    def _run(self, worker: Worker, task: bytes, kill_after: float) -> Answer:
+        answer = _answer(worker, task, kill_after)
+        if answer.status not in ("crashed", "hung"):
+            self._idle.put(worker)
         return answer
 
 
@@ -78,8 +84,28 @@ class DaskCluster:
         return 2 * sum(self._client.nthreads().values()) + 2
 
     def submit(self, job: Job, kill_after: float) -> Future[Answer]:
-        return self._executor.submit(run_alone, cloudpickle.dumps(job), kill_after)
+        return self._executor.submit(_answer_alone, cloudpickle.dumps(job.serve), kill_after)
 
     def close(self) -> None:
         self._executor.shutdown(wait=False)
         self._client.close()
+
+
+def _answer(worker: Worker, task: bytes, kill_after: float) -> Answer:
+    """The job first says that it is ready, and only then does its time count."""
+    worker.start(task)
+    for seconds in (SETUP_SECONDS, kill_after):
+        try:
+            message = worker.messages.get(timeout=min(seconds, threading.TIMEOUT_MAX))
+        except queue.Empty:
+            worker.close()
+            return Answer("hung", error=f"gave no answer in {seconds:g} s, and was killed")
+        if isinstance(message, Crashed):
+            return Answer("crashed", error=str(message))
+    return message
+
+
+def _answer_alone(task: bytes, kill_after: float) -> Answer:
+    """In a process that ends with the job, so that nothing is left behind on a cluster."""
+    with closing(Worker()) as worker:
+        return _answer(worker, task, kill_after)

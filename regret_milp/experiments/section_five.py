@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,10 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..analysis.regret import max_regret
+from ..api import solve
 from ..bridge import import_estimators
+from ..checks import whole_number
 from ..heuristics.scenarios import SCENARIOS, sampled_trees
 from ..instance import Instance
-from ..methods import solve
 from ..reductions.canonical import canonical_graph, instance_arcs
 from ..report.text import edge_text, number_text, table_text
 from .job import Arcs
@@ -45,7 +45,7 @@ class SectionFive:
         return set.intersection(*(set(tree.arcs) for tree in self.sampled))
 
     def __str__(self) -> str:
-        def listed(arcs: set[int]) -> str:
+        def edges_text(arcs: set[int]) -> str:
             return ", ".join(edge_text(self.instance, arc) for arc in sorted(arcs)) or "none"
 
         rows = [
@@ -54,7 +54,7 @@ class SectionFive:
                 number_text(regret),
                 number_text(loss),
                 str(count),
-                listed({*arcs} - self.common),
+                edges_text({*arcs} - self.common),
             )
             for name, arcs, regret, loss, count in self.sampled + self.others
         ]
@@ -63,7 +63,7 @@ class SectionFive:
             f"{PROCESSES} processes, {ROWS:,} rows; {self.covered} of {len(self.instance.lower)} "
             "intervals hold the true information.\n"
             f"Distinct best trees in {SCENARIOS:,} sampled scenarios: {self.distinct}\n"
-            f"Common to the {len(self.sampled)} most robust: {listed(self.common)}\n\n"
+            f"Common to the {len(self.sampled)} most robust: {edges_text(self.common)}\n\n"
             f"{table_text([header, *rows])}"
         )
 
@@ -97,8 +97,7 @@ class SectionFive:
 
 def section_five(*, seed: int, interval: str) -> SectionFive:
     """The paper does not give its matrix, so `seed` draws one, and the recording and scenarios."""
-    if not (isinstance(seed, numbers.Integral) and seed >= 0):
-        raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
+    whole_number("seed", seed)
     estimators = import_estimators()
     from estimators import VarNetwork
 

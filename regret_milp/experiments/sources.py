@@ -12,13 +12,13 @@ from typing import Any
 import cloudpickle
 
 from ..instance import Instance
-from ..methods import METHODS
+from ..methods import DEFAULT_METHOD, method_names, named_method
 from ..reductions.canonical import canonical_graph
 from ..testbed.catalogue import Entry, catalogue, is_name, load_instance
 from .job import accepted_by
 
 InstanceSource = Instance | Entry | str | os.PathLike[str]
-Method = str | Callable[..., Any]
+Contender = str | Callable[..., Any]  # the name of one of our methods, or a user's function
 Loader = Callable[[], Instance]
 
 
@@ -73,10 +73,10 @@ def names_matching(pattern: str) -> list[str]:
 
 
 def named_methods(
-    methods: Method | Iterable[Method] | Mapping[str, Method] | None, *, pickled: bool
-) -> dict[str, Method]:
+    methods: Contender | Iterable[Contender] | Mapping[str, Contender] | None, *, pickled: bool
+) -> dict[str, Contender]:
     if methods is None:
-        methods = ["branch-and-cut", *(name for name in METHODS if not METHODS[name].exact)]
+        methods = [DEFAULT_METHOD, *method_names(exact=False)]
     elif isinstance(methods, str) or callable(methods):
         methods = [methods]
     if isinstance(methods, Mapping):
@@ -93,8 +93,8 @@ def named_methods(
     for name, method in pairs:
         if callable(method):
             _check_callable(name, method, pickled)
-        elif not isinstance(method, str) or method not in METHODS:
-            raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
+        else:
+            named_method(method)
     return dict(pairs)
 
 
@@ -107,7 +107,7 @@ def instance_digest(instance: Instance) -> str:
     return digest.hexdigest()
 
 
-def method_version(method: Method) -> str:
+def method_version(method: Contender) -> str:
     """Changes when a user edits the method, so that a journal's old results are not reused."""
     if isinstance(method, str):
         return method

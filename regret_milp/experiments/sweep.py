@@ -10,24 +10,27 @@ from dataclasses import dataclass, field
 from itertools import count, product
 from typing import NamedTuple
 
+from ..api import settings_from
+from ..checks import whole_number
+from ..cores import available_cores
 from ..instance import Instance
 from ..kernels import ensure_compiled
-from ..methods import METHODS, new_run
-from ..worker import LostRun
-from .comparison import Comparison, Reference, recorded_reference
+from ..methods import METHODS
+from .comparison import Comparison
 from .job import Answer, Job
 from .journal import Journal
 from .outcome import Outcome, score
 from .pools import DaskCluster, LocalProcesses, Pool, ThisProcess
 from .sources import (
+    Contender,
     InstanceSource,
     Loader,
-    Method,
     instance_digest,
     method_version,
     named_instances,
     named_methods,
 )
+from .standings import Reference, recorded_reference
 
 DEFAULT_SECONDS = 60.0
 
@@ -41,7 +44,7 @@ class _Task(NamedTuple):
 
 def compare(
     instances: InstanceSource | Iterable[InstanceSource] | Mapping[str, Instance],
-    methods: Method | Iterable[Method] | Mapping[str, Method] | None = None,
+    methods: Contender | Iterable[Contender] | Mapping[str, Contender] | None = None,
     *,
     time_limit: float | None = None,
     seeds: int | Iterable[int] = 1,
@@ -71,31 +74,28 @@ def compare(
 
     Ctrl-C returns the runs that have ended.
     """
-    cores = new_run(time_limit=time_limit, gap=0, threads=None, seed=0).threads
-    checked = [
-        new_run(time_limit=None, gap=0, threads=threads, seed=seed) for seed in _listed_seeds(seeds)
-    ]
+    threads = settings_from(time_limit=time_limit, threads=threads).new_run().threads
     if kill_after is None:
         kill_after = 10 + 2 * (DEFAULT_SECONDS if time_limit is None else time_limit)
     _check_pool_options(workers, cluster, kill_after)
     sweep = _Sweep(
         named_methods(methods, pickled=workers != 0),
         named_instances(instances),
-        [run.seed for run in checked],
+        _listed_seeds(seeds),
         time_limit,
-        checked[0].threads,
+        threads,
         progress,
     )
     ensure_compiled()  # here and once, rather than in every worker
     with ExitStack() as stack:
         log = None if journal is None else stack.enter_context(closing(Journal(journal)))
-        processes = max(cores // threads, 1) if workers is None else workers
+        processes = max(available_cores() // threads, 1) if workers is None else workers
         return sweep.run(stack.enter_context(closing(_pool(processes, cluster))), log, kill_after)
 
 
 @dataclass
 class _Sweep:
-    methods: dict[str, Method]
+    methods: dict[str, Contender]
     loaders: dict[str, Loader]
     seeds: list[int]
     time_limit: float | None
@@ -139,7 +139,7 @@ class _Sweep:
                 key = hashlib.sha256(identity.encode()).hexdigest()[:24]
                 yield _Task(next(positions), key, label, Job(instance, method, *settings))
 
-    def _seconds_for(self, method: Method) -> float | None:
+    def _seconds_for(self, method: Contender) -> float | None:
         if self.time_limit is not None:
             return float(self.time_limit)
         stops_itself = isinstance(method, str) and not METHODS[method].exact
@@ -154,8 +154,8 @@ class _Sweep:
 
 
 def _check_pool_options(workers: int | None, cluster: str | None, kill_after: float) -> None:
-    if workers is not None and not (isinstance(workers, numbers.Integral) and workers >= 0):
-        raise ValueError(f"workers must be a whole number, 0 or more, not {workers!r}")
+    if workers is not None:
+        whole_number("workers", workers)
     if workers is not None and cluster is not None:
         raise ValueError("a cluster has its own workers; give either workers or cluster")
     if not (isinstance(kill_after, numbers.Real) and kill_after > 0):
@@ -168,7 +168,7 @@ def _listed_seeds(seeds: int | Iterable[int]) -> list[int]:
     listed = list(dict.fromkeys(seeds)) if isinstance(seeds, Iterable) else []
     if not listed:
         raise ValueError("seeds must be a count, 1 or more, or a list of seeds")
-    return listed
+    return [whole_number("seed", seed) for seed in listed]
 
 
 def _pool(processes: int, cluster: str | None) -> Pool:
@@ -189,8 +189,4 @@ def _answers(
         if not running:
             return
         for future in wait(running, return_when=FIRST_COMPLETED).done:
-            try:
-                answer = future.result()
-            except LostRun as lost:
-                answer = Answer(lost.args[0], error=lost.args[1])
-            yield running.pop(future), answer
+            yield running.pop(future), future.result()

@@ -9,7 +9,7 @@ import numpy as np
 from pyomo.repn import generate_standard_repn
 
 from ..arrays import Floats
-from ..linear import LinearRows, Program
+from ..linear import Entries, LinearRows, Program
 from .blocks import Check, paced, unchecked
 
 
@@ -47,7 +47,7 @@ class Matrix:
     def program(self) -> Program:
         row = np.repeat(np.arange(len(self._sizes)), self._sizes)
         sides = np.array(self._sides[::2]), np.array(self._sides[1::2])
-        rows = LinearRows(*sides, row, np.array(self._columns), np.array(self._values))
+        rows = LinearRows(*sides, Entries(row, np.array(self._columns), np.array(self._values)))
         domains = array("d")
         for variable in paced(self.variables, self._check):
             domains.extend(_domain(variable))

@@ -147,6 +147,7 @@ def _index_set(names: Sequence[Hashable]) -> Any:
 
 def _add_rows(model: Any, rows: LinearRows, decisions: Sequence[Any]) -> None:
     model.side_constraints = pyo.ConstraintList()
-    for row, entries in enumerate(grouped(rows.row, len(rows.lower))):
-        body = weighted_sum(rows.value[entries].tolist(), (decisions[a] for a in rows.arc[entries]))
+    line, arc, value = rows.entries
+    for row, entries in enumerate(grouped(line, len(rows.lower))):
+        body = weighted_sum(value[entries].tolist(), (decisions[a] for a in arc[entries]))
         model.side_constraints.add((float(rows.lower[row]), body, float(rows.upper[row])))

@@ -1,41 +1,36 @@
 """`solve` for a model: the user's changes become side constraints of its instance."""
 
 import math
-from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..constraints import Constraints, constraint_rows, fixed
+from ..constraints import fixed
 from ..extension import Extension
 from ..linear import LinearRows, Program, stacked
-from ..methods import run_method
 from ..reductions.canonical import canonical_tree
 from ..run import Run
-from ..solution import Progress, Solution
+from ..settings import Settings
+from ..solution import Solution
+from ..solving import run_method
 from .building import Blueprint
 from .changes import added_program
 from .conditioning import balanced, clipped, without_offset
 
 
-def solve_model(
-    model: Any,
-    method: str,
-    run: Run,
-    constraints: Constraints | None,
-    progress: Callable[[Progress], object] | None,
-) -> Solution:
+def solve_model(model: Any, settings: Settings) -> Solution:
     """Leaves the solution in the model's variables."""
     blueprint: Blueprint = model._blueprint
     instance, graph, decisions = blueprint.instance, blueprint.graph, len(blueprint.decisions)
+    run = settings.new_run()
     with run.loading():
         program, variables = added_program(model)
         program, unit = balanced(program._replace(rows=_tamed(program, blueprint)))
         rows, extension = _split(program, decisions, run)
-        rows = stacked([rows, constraint_rows(instance, constraints)])
-    if extension and method == "branch-and-cut":
-        method = "milp"
-    solution = run_method(instance, method, run, rows, progress, extension)
+    if extension and settings.method == "branch-and-cut":
+        settings = replace(settings, method="milp")
+    solution = run_method(instance, settings, run, rows, extension)
 
     tree = canonical_tree(instance, graph, np.array(solution.arcs, np.int64))
     values = np.zeros(decisions)
@@ -56,7 +51,7 @@ def _tamed(program: Program, blueprint: Blueprint) -> LinearRows:
     column = np.arange(len(program.lower))
     is_arc = column < len(instance.lower)
     usable = is_arc & np.isin(column, blueprint.graph.origin)
-    rows = rows.entries((usable | ~is_arc)[rows.arc] & (rows.value != 0))
+    rows = rows.where((usable | ~is_arc)[rows.entries.across] & (rows.entries.value != 0))
     rows = without_offset(rows, usable, len(instance.labels) - 1)
     return clipped(rows, column < len(blueprint.decisions))
 
@@ -65,15 +60,14 @@ def _split(program: Program, decisions: int, run: Run) -> tuple[LinearRows, Exte
     """The rows on the tree alone, with its variables' bounds, and those with other variables."""
     rows = program.rows
     lower, upper = program.lower[:decisions], program.upper[:decisions]
-    mixed = np.zeros(len(rows.lower), np.bool_)
-    mixed[rows.row[rows.arc >= decisions]] = True
+    mixed = rows.sums(rows.entries.across >= decisions) > 0
     used = fixed(np.flatnonzero((lower > 0) | (upper < 0)), 1.0)
     unused = fixed(np.flatnonzero((upper < 1) | (lower > 1)), 0.0)
     plain = stacked([rows.selected(~mixed), used, unused])
     if not mixed.any():
         return plain, None
     rows = rows.selected(mixed)
-    own = rows.entries(rows.arc >= decisions)
+    is_own = rows.entries.across >= decisions
+    own = rows.entries._replace(across=rows.entries.across - decisions).where(is_own)
     domains = program.lower[decisions:], program.upper[decisions:], program.integer[decisions:]
-    own_program = Program(*domains, own._replace(arc=own.arc - decisions))
-    return plain, Extension(own_program, rows.entries(rows.arc < decisions), run)
+    return plain, Extension(Program(*domains, rows._replace(entries=own)), rows.where(~is_own), run)

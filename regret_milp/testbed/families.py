@@ -4,23 +4,22 @@ The uniform, plane, unit and layers recipes are modelled on the literature's Ya,
 classes; they are not those papers' own files.
 """
 
-import numbers
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import RandomState  # its streams are frozen across numpy versions
-from numpy.typing import NDArray
 
+from ..arrays import Floats
+from ..checks import whole_number
 from ..instance import Instance
 
 DECIMALS = 8
 MOST_NODES = 5_000
 LARGEST_SEED = 2**32 - 1
 
-Matrix = NDArray[np.float64]
-Bounds = tuple[Matrix, Matrix]  # lower and upper; NaN where there is no arc
+Bounds = tuple[Floats, Floats]  # lower and upper; NaN where there is no arc
 
 
 def _uniform(nodes: int, random: RandomState) -> Bounds:
@@ -70,15 +69,15 @@ def _var_spatial(nodes: int, random: RandomState) -> Bounds:
     return _information_intervals(_stable(coupling), 20_000, random)
 
 
-def _distances(points: Matrix) -> Matrix:
+def _distances(points: Floats) -> Floats:
     return np.linalg.norm(points[:, None] - points[None], axis=2)
 
 
-def _stable(coupling: Matrix) -> Matrix:
+def _stable(coupling: Floats) -> Floats:
     return 0.9 * coupling / np.abs(np.linalg.eigvals(coupling)).max()
 
 
-def _information_intervals(coupling: Matrix, steps: int, random: RandomState) -> Bounds:
+def _information_intervals(coupling: Floats, steps: int, random: RandomState) -> Bounds:
     """Fisher-z intervals on order-1 directed information, in nats, from one VAR(1) run.
 
     A published instance must never change, so this does not call `estimators`, which may.
@@ -147,10 +146,5 @@ def generate(family: str, nodes: int, seed: int = 1) -> Instance:
 def check_recipe(family: str, nodes: int, seed: int) -> None:
     if family not in FAMILIES:
         raise ValueError(f"unknown family {family!r}; choose from {', '.join(FAMILIES)}")
-    fewest_nodes = FAMILIES[family].fewest_nodes
-    ranges = (("nodes", nodes, fewest_nodes, MOST_NODES), ("seed", seed, 0, LARGEST_SEED))
-    for option, value, least, most in ranges:
-        if not (isinstance(value, numbers.Integral) and least <= value <= most):
-            raise ValueError(
-                f"{option} must be a whole number from {least} to {most:,}, not {value!r}"
-            )
+    whole_number("nodes", nodes, FAMILIES[family].fewest_nodes, MOST_NODES)
+    whole_number("seed", seed, 0, LARGEST_SEED)

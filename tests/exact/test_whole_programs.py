@@ -29,7 +29,7 @@ def test_the_start_meets_every_row_and_has_the_trees_regret():
         child = scaled(incumbent)
         whole = TreeMip(child, child.graph.subgraph(useful_arcs(child.graph)))
         start, (lower, upper, _, rows) = whole.start(), whole.program
-        total = np.bincount(rows.row, rows.value * start[rows.arc], len(rows.lower))
+        total = rows.sums(rows.entries.value * start[rows.entries.across])
         assert (np.append(total - rows.lower, start - lower) > -1e-8).all(), seed
         assert (np.append(rows.upper - total, upper - start) > -1e-8).all(), seed
         assert whole.cost @ start == pytest.approx(SCALED_REGRET), seed

@@ -13,8 +13,9 @@ from small import all_regrets, random_instance
 
 import regret_milp as rm
 from regret_milp.cli import main
-from regret_milp.experiments.comparison import Comparison, Reference
+from regret_milp.experiments.comparison import Comparison
 from regret_milp.experiments.outcome import Outcome
+from regret_milp.experiments.standings import Reference
 from regret_milp.methods import METHODS
 
 compare = partial(rm.compare, workers=0)

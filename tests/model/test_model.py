@@ -9,6 +9,7 @@ import pytest
 from small import all_regrets, least_regret, random_instance
 
 import regret_milp as rm
+from regret_milp.methods import method_names
 
 UNITS = [(1, 0), (1e-9, 0), (1e12, 0), (1, 2.0**30)]
 
@@ -67,7 +68,7 @@ def test_a_budget_in_the_users_units_matches_brute_force(factor, shift, own_vari
     assert binding >= 3
 
 
-@pytest.mark.parametrize("method", ["milp", "milp-plain", "benders", "conde"])
+@pytest.mark.parametrize("method", method_names(exact=True))
 def test_own_binaries_limit_the_number_of_hubs_beside_a_huge_interval(method):
     for seed in range(1, 4):
         instance = rm.generate("uniform", 5, seed)

@@ -82,7 +82,7 @@ def test_a_bad_destination_is_refused_before_the_search(
     (folder / "folder.json").mkdir()
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     monkeypatch.setattr(
-        "regret_milp.methods.canonical_graph", lambda *_, **__: pytest.fail("it searched")
+        "regret_milp.solving.canonical_graph", lambda *_, **__: pytest.fail("it searched")
     )
     assert main(["solve", "roads.json", *option]) == 2
     assert message in capsys.readouterr().err

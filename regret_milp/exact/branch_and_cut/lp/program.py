@@ -201,9 +201,10 @@ class TreeProgram:
 
     def _add_side_rows(self, rows: LinearRows) -> None:
         """With repeated entries summed, and each row scaled so that its largest is 1."""
-        code, entry = np.unique(rows.row * self.problem.arcs + rows.arc, return_inverse=True)
+        row, edge, given = rows.entries
+        code, entry = np.unique(row * self.problem.arcs + edge, return_inverse=True)
         row, edge = np.divmod(code, self.problem.arcs)
-        value = np.bincount(entry, rows.value, len(code))
+        value = np.bincount(entry, given, len(code))
         size = np.zeros(len(rows.lower))
         np.maximum.at(size, row, np.abs(value))
         size[size == 0] = 1.0

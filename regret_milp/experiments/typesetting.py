@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..report.text import csv_text, label_text, number_text, table_text
+from ..report.text import csv_text, number_text, table_text
+from ..wording import label_text
 
 Row = dict[str, Any]
 
