@@ -36,23 +36,30 @@ def one_part(graph):
     return Decomposition([graph.subgraph(everything(graph))], lambda arcs: arcs)
 
 
+SEARCH = "exact.branch_and_cut"
 # What to replace, in the package, and with what.
 WITHOUT = {
     "presolve": ("reductions.parts.useful_arcs", lambda graph, _: everything(graph)),
     "decomposition": ("reductions.parts.decompose", one_part),
-    "the quick search": ("exact.branch_and_cut.quick_search", lambda b: b.record.rules.allowed),
-    "the set LP": ("exact.root._MOST_NODES_WITH_SETS", 0),
-    "blocks above two nodes": ("exact.root.BlockRival.strengthen", lambda _: False),
-    "pricing of arcs": ("exact.root._FIRST_ARCS", 10**6),
-    "bands of costs": ("exact.relaxations.greedy_cuts._MOST_BANDS", 1),
-    "subtours from Edmonds' dual": ("exact.bounding._LONGEST_CHASE", -1),
+    "the quick search": (f"{SEARCH}.method.quick_search", lambda b: b.incumbent.rules.allowed),
+    "the set LP": (f"{SEARCH}.cuts.sets.rival._MOST_NODES", 0),
+    "blocks above two nodes": (
+        f"{SEARCH}.cuts.sets.block_rival.BlockRival.strengthen",
+        lambda _: False,
+    ),
+    "pricing of arcs": (f"{SEARCH}.root._FIRST_ARCS", 10**6),
+    "bands of costs": (f"{SEARCH}.cuts.greedy._MOST_BANDS", 1),
+    "subtours from Edmonds' dual": (f"{SEARCH}.rounds._LONGEST_CHASE", -1),
     "reduced-cost fixing in the LP": (
-        "exact.bounding.Bounder.fixed_by_reduced_cost",
+        f"{SEARCH}.bounding.Bounder.fixed_by_reduced_cost",
         lambda _, state, __: state.copy(),
     ),
-    "strong branching": ("exact.branching._CANDIDATES", 1),
-    "local search on the LP's trees": ("exact.bounding.improve_tree", lambda _, tree, *__: tree),
-    "the test for ties": ("exact.branch_and_cut._common_step", lambda *_: 0.0),
+    "strong branching": (f"{SEARCH}.branching._CANDIDATES", 1),
+    "local search on the LP's trees": (
+        f"{SEARCH}.bounding.improve_tree",
+        lambda _, tree, *__: tree,
+    ),
+    "the test for ties": (f"{SEARCH}.method._common_step", lambda *_: 0.0),
 }
 
 

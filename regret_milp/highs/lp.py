@@ -10,6 +10,7 @@ from ..arrays import Floats, Ints, Mask
 from ..linear import Entries
 from ..run import Run, Stopped
 
+DUAL_TOLERANCE = 1e-8  # a tenth of HiGHS's own, since a bound loses it once for each column
 _Status = highspy.HighsModelStatus
 _DUAL_SIMPLEX, _PRIMAL_SIMPLEX = 1, 4
 _STATE_KNOWN = (_Status.kOptimal, _Status.kInfeasible)
@@ -40,7 +41,7 @@ class LinearProgram:
             solver="simplex",
             simplex_dual_edge_weight_strategy=1,  # Devex needs no weights recomputed after an edit
             simplex_scale_strategy=0,
-            dual_feasibility_tolerance=1e-8,
+            dual_feasibility_tolerance=DUAL_TOLERANCE,
         )
         self.primal_feasible = False
         self.value = -np.inf

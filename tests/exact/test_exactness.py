@@ -11,6 +11,8 @@ from small import least_regret, random_instance
 import regret_milp as rm
 from regret_milp.exact.branch_and_cut import method as branch_and_cut
 from regret_milp.exact.branch_and_cut import quick_search, root, search
+from regret_milp.exact.branch_and_cut.cuts.families import FAMILIES
+from regret_milp.exact.branch_and_cut.cuts.sets import block_rival
 from regret_milp.methods import METHODS
 
 EXACT = [name for name, method in METHODS.items() if method.exact]
@@ -82,13 +84,18 @@ def test_units_and_outliers(method, change):
         assert_optimal(solution, least_regret(instance) * factor, seed, rounding=1e-12 * factor)
 
 
-def test_the_set_lp_alone_is_exact(monkeypatch):
+@pytest.mark.parametrize("name", FAMILIES)
+def test_each_family_of_cuts_alone_is_exact(name, monkeypatch):
+    family, uses = FAMILIES[name], []
+    watched = family._replace(start=lambda *given: uses.append(1) or family.start(*given))
     skip_the_quick_search(monkeypatch)
-    monkeypatch.setattr(root, "_hedges_on_direction", lambda _: True)
+    monkeypatch.setattr(root, "FAMILIES", {"first": watched} | FAMILIES)
+    monkeypatch.setattr(block_rival, "_hedges_on_direction", lambda _: True)
     monkeypatch.setattr(root, "GLANCE", root.GLANCE._replace(violation=1e9))
-    for seed in range(400):
-        instance = random_instance(seed, ("rooted", "free")[seed % 2], nodes=(3, 5))
+    for seed in range(500):
+        instance = random_instance(seed, nodes=(3, 5))
         assert_optimal(rm.solve(instance, threads=1), least_regret(instance), seed)
+    assert len(uses) > 20
 
 
 @pytest.mark.parametrize(
@@ -97,13 +104,17 @@ def test_the_set_lp_alone_is_exact(monkeypatch):
     + [f"undirected_{kind}" for kind in ("uniform", "plane15", "plane50", "unit", "layers")],
 )
 def test_the_default_agrees_with_the_plain_milp_where_it_must_branch(family, monkeypatch):
-    for nodes in (8, 11):
-        instance = rm.generate(family, nodes, nodes)
-        regret = rm.solve(instance, "milp-plain", threads=1).regret
-        assert_optimal(rm.solve(instance), regret)
-        with monkeypatch.context() as patch:
-            skip_the_quick_search(patch)
-            assert_optimal(rm.solve(instance), regret)
+    instance = rm.generate(family, 10, 11)
+    regret = rm.solve(instance, "milp-plain", threads=1).regret
+    assert_optimal(rm.solve(instance), regret)
+    skip_the_quick_search(monkeypatch)
+    assert_optimal(rm.solve(instance), regret)
+    monkeypatch.setattr(branch_and_cut, "settle_root", lambda _, __, bound: bound)
+    monkeypatch.setattr(root, "GLANCE", root.GLANCE._replace(violation=1e9))
+    monkeypatch.setattr(search, "NODE_EFFORT", search.NODE_EFFORT._replace(violation=1e9))
+    solution = rm.solve(instance)
+    assert_optimal(solution, regret)
+    assert solution.nodes > 2
 
 
 @pytest.mark.parametrize("family", ["plane15", "plane50", "var_dense", "var_spatial"])
@@ -114,7 +125,9 @@ def test_all_three_relaxations_agree_on_larger_instances(family, monkeypatch):
         for with_sets in (False, True):
             with monkeypatch.context() as patch:
                 skip_the_quick_search(patch)
-                patch.setattr(root, "_hedges_on_direction", lambda _, answer=with_sets: answer)
+                patch.setattr(
+                    block_rival, "_hedges_on_direction", lambda _, answer=with_sets: answer
+                )
                 assert_optimal(rm.solve(instance, threads=1), regret, seed)
 
 

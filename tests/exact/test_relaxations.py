@@ -8,16 +8,17 @@ from small import random_instance
 
 import regret_milp as rm
 from regret_milp.exact.branch_and_cut import quick_search
-from regret_milp.exact.branch_and_cut.bounding import GLANCE, ROOT_EFFORT, Bounder
+from regret_milp.exact.branch_and_cut.bounding import Bounder
 from regret_milp.exact.branch_and_cut.cuts import greedy as greedy_cuts
-from regret_milp.exact.branch_and_cut.cuts.sets import MEMBERS, WIDTH
+from regret_milp.exact.branch_and_cut.cuts.sets.block import MEMBERS, WIDTH
 from regret_milp.exact.branch_and_cut.cuts.sets.block_rival import BlockRival
 from regret_milp.exact.branch_and_cut.cuts.sets.pricing import hypergraph, light_sets, polish
 from regret_milp.exact.branch_and_cut.cuts.sets.stars import StarRival
-from regret_milp.exact.branch_and_cut.lp.choices import ON
+from regret_milp.exact.branch_and_cut.lp.open_arcs import ON
 from regret_milp.exact.branch_and_cut.lp.reduced_costs import price_arcs
 from regret_milp.exact.branch_and_cut.lp.subtours import overfull_sets
 from regret_milp.exact.branch_and_cut.root import cutting_planes, first_program
+from regret_milp.exact.branch_and_cut.rounds import GLANCE, ROOT_EFFORT
 from regret_milp.exact.enumeration import spanning_trees
 from regret_milp.incumbent import Incumbent
 from regret_milp.reductions.canonical import canonical_graph
@@ -65,11 +66,11 @@ def test_no_tree_has_an_lp_value_above_its_regret(kind, monkeypatch):
         rival = cutting_planes(incumbent, incumbent.rules.allowed)
         Bounder(incumbent, 0.0).tighten(rival, 0.0, ROOT_EFFORT)
         program, start = rival.program, rival.program.state
-        program.add_arcs(program.choices.arcs)
+        program.add_arcs(program.open_arcs.arcs)
         for tree in allowed_trees(incumbent)[:60]:
             state = start
             for edge in tree:
-                state = program.choices.with_edge(state, edge, ON)
+                state = program.open_arcs.with_edge(state, edge, ON)
             program.set_state(state)
             assert program.solve()
             assert program.value <= worst_case(incumbent.graph, tree).regret + 1e-6
@@ -83,7 +84,7 @@ def test_the_quick_search_rules_out_no_better_tree(kind, monkeypatch):
         monkeypatch.setattr(incumbent, "prove", (bounds := []).append)
         search = quick_search._QuickSearch(Bounder(incumbent, 0.0))
         search.advance(np.array([[1, 0.5]]), 1)
-        closed, cutoff = np.isinf(search.stack.cost[0]), search.problem.figures[0] * (1 - 1e-6)
+        closed, cutoff = np.isinf(search.stack.cost[0]), search.problem.regret[0] * (1 - 1e-6)
         for tree in allowed_trees(incumbent):
             regret = worst_case(incumbent.graph, tree).regret
             assert min(*bounds, cutoff) <= regret + 1e-9
@@ -109,7 +110,7 @@ def attachments(graph, block):
 def set_rival(incumbent, bounder):
     if not incumbent.graph.directed:
         program = first_program(incumbent, incumbent.rules.allowed)
-        return StarRival(program, cheapest_tree(program.graph, program.graph.upper))
+        return StarRival(program, incumbent.tree)
     cuts = cutting_planes(incumbent, incumbent.rules.allowed)
     bounder.tighten(cuts, 0.0, GLANCE._replace(violation=1e9))
     rival = BlockRival(first_program(incumbent, incumbent.rules.allowed), cuts)

@@ -8,7 +8,14 @@ import pytest
 from scipy.optimize import linprog
 from small import random_instance
 
-from regret_milp.exact.branch_and_cut.cuts.sets import MEMBERS, WIDTH, attachment, envelope, point
+from regret_milp.exact.branch_and_cut.cuts.sets import attachment, envelope, mix, point
+from regret_milp.exact.branch_and_cut.cuts.sets.block import (
+    BARRED,
+    MEMBERS,
+    WIDTH,
+    block_size,
+    mark,
+)
 from regret_milp.exact.branch_and_cut.cuts.sets.node_rows import violated_node_rows
 from regret_milp.reductions.canonical import canonical_graph
 from regret_milp.trees.worst_case import cheapest_tree_at_any_cost
@@ -16,35 +23,26 @@ from regret_milp.trees.worst_case import cheapest_tree_at_any_cost
 
 @numba.njit
 def cover_of(duals, block):
-    return point.cover(duals, block.reshape(1, -1), 0)
+    return point.cover(duals, block)
 
 
 @numba.njit
 def split_and_attach(at, block):
-    blocks = block.reshape(1, -1)
-    place, local, mix = (
-        np.full(len(at.x), attachment.BARRED),
-        attachment.new_local(),
-        attachment.new_scenarios(),
-    )
-    attachment.mark(place, blocks, 0, True)
-    attachment.gather(at, blocks, 0, place, local)
-    attachment.split(at, blocks, 0, place, mix)
-    count, size = (mix.weight > 0).sum(), attachment.block_size(blocks, 0)
+    place, arcs, choices = np.full(len(at.x), BARRED), attachment.new_attacher(), mix.new_mix()
+    mark(place, block, True)
+    attachment.gather(at, block, place, arcs)
+    mix.split(at, block, place, choices)
+    count, size = (choices.weight > 0).sum(), block_size(block)
     costs, taken = np.zeros(count), np.zeros((count, size), np.int64)
     for choice in range(count):
-        costs[choice] = attachment.attach(local, size, mix.raised, choice, True)
-        for member in range(size):
-            taken[choice, member] = local.work[attachment.TAKEN, member]
-    return mix.weight[:count], mix.raised[:count, :size], costs, taken
+        costs[choice], picks = attachment.attach(arcs, size, choices.raised[choice])
+        attachment.trace(arcs, picks, taken[choice])
+    return choices.weight[:count], choices.raised[:count, :size], costs, taken
 
 
 @numba.njit
 def lowest_plane(choices, values, target):
-    basis = np.zeros(len(target), np.int64)
-    return envelope.lowest_plane(
-        choices, values, len(values), choices.shape[1], target, 100.0, basis
-    )
+    return envelope.lowest_plane(choices, values, choices.shape[1], target, 100.0)[:2]
 
 
 def cases():

@@ -2,7 +2,6 @@
 
 import math
 import threading
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,35 +11,13 @@ from regret_milp.heuristics.local_search import improve_tree
 from regret_milp.incumbent import Incumbent
 
 from .cuts.rival import Rival
-from .lp.choices import FREE, OFF, State
-from .lp.reduced_costs import nested_subtours, price_arcs
+from .lp.open_arcs import FREE, OFF, State
+from .lp.reduced_costs import price_arcs
+from .rounds import Effort, Rounds
+from .tolerances import ZERO
 
-# Shares of the gap between the LP's value and the cutoff:
-_ALLOWANCE = 0.1  # what missing columns may cost the bound
-_WORTHWHILE_FALL = 0.2  # new columns that move the value less wait until after the next cuts
-_LONGEST_CHASE = 5  # rounds in which subtours just move on, before all are ruled out at once
 _MOST_REMEMBERED = 100_000
-
-
-class Effort(NamedTuple):
-    violation: float  # the least, as a share of the gap, that a cut is added for
-    stalled: Callable[[list[float], float], bool]  # from the values so far, and the gap
-    patience: float  # rounds after which it may stall with subtours left
-    at_root: bool
-
-
-def _gains_less_than(share: float, rounds: int) -> Callable[[list[float], float], bool]:
-    return lambda values, gap: len(values) > rounds and values[-1] - values[~rounds] < share * gap
-
-
-GLANCE = Effort(0.01, _gains_less_than(0.15, 2), math.inf, at_root=True)
-ROOT_EFFORT = Effort(0.01, _gains_less_than(0.05, 3), math.inf, at_root=True)
-NODE_EFFORT = Effort(
-    0.05,
-    lambda values, gap: _gains_less_than(0.05 if len(values) <= 4 else 0.25, 1)(values, gap),
-    patience=4,
-    at_root=False,
-)
+_STEP_ROUNDING = 1e-5  # of a step: a bound that passes a multiple by less may be rounding
 
 
 class Bound(NamedTuple):
@@ -62,7 +39,10 @@ class Bounder:
     def cutoff(self) -> float:
         """A node with this bound holds nothing worth finding."""
         regret = self.incumbent.regret
-        return min(regret * (1 - 0.9 * self.incumbent.run.gap), regret - self.step * (1 - 2e-5))
+        return min(
+            regret * (1 - 0.9 * self.incumbent.run.gap),
+            regret - self.step * (1 - 2 * _STEP_ROUNDING),
+        )
 
     def discard(self, bound: float) -> None:
         with self._lock:
@@ -72,26 +52,19 @@ class Bounder:
         """`bound` holds for all that has not been discarded."""
         bound = min(bound, self.floor)
         if self.step and bound < math.inf:
-            steps = math.ceil(bound / self.step - 1e-5)
+            steps = math.ceil(bound / self.step - _STEP_ROUNDING)
             if steps >= self.incumbent.regret / self.step - 0.5:
                 bound = math.inf
-            bound = max(bound, steps * self.step * (1 - 1e-10))
+            bound = max(bound, steps * self.step * (1 - ZERO / 10))
         self.incumbent.prove(bound)
 
     def tighten(self, rival: Rival, proved: float, effort: Effort) -> Bound:
         """Add rows and columns until the node is settled, or they stop paying."""
-        program, values = rival.program, []
-        before_columns, stalled, chase, rounds = math.inf, False, 0, 0
+        program, rounds = rival.program, Rounds(rival, effort)
         while program.solve():
-            value, whole = program.value, not len(program.fractional)
-            gap = min(self.cutoff, 2 * abs(value) + 1) - value
+            gap = min(self.cutoff, 2 * abs(program.value) + 1) - program.value
             prices = price_arcs(program)
-            loss, columns = math.inf, 0
-            if gap <= 0:
-                loss, columns = rival.price(-gap, insist=True)
-            elif whole or stalled or before_columns - value >= _WORTHWHILE_FALL * gap:
-                loss, columns = rival.price(_ALLOWANCE * gap)
-            before_columns = value if columns else math.inf
+            loss, columns = rounds.add_columns(gap)
             proved = max(proved, prices.bound - loss)
             if effort.at_root:
                 self.prove(proved)
@@ -100,30 +73,18 @@ class Bounder:
             arcs = program.add_arcs(prices.wanted)
             if columns or (arcs and gap <= 0):
                 continue
-            if stalled:
-                return Bound(proved, prices.bound - loss, prices.reduced_cost)
-
-            subtours = program.separate_subtours()
-            chase, rounds = chase + 1 if subtours else 0, rounds + 1
-            if chase == _LONGEST_CHASE:
-                program.add_subtours(nested_subtours(program, prices))
-                chase = 0
-            if effort.at_root or (whole and not subtours):
-                self.round(rival, polish=False)
-            telling = not subtours or rounds > effort.patience
-            if telling and value - prices.bound <= _ALLOWANCE * gap:
-                values.append(value)
-                stalled = not whole and effort.stalled(values, gap)
-            violation = 0.0 if whole and not subtours else effort.violation * gap
-            if stalled or not rival.separate(max(violation, 1e-8)) + subtours + arcs:
-                if effort.at_root and loss > _ALLOWANCE * gap:
-                    stalled = True  # one last round of pricing, since all fixing rests on it
+            if not rounds.stalled:
+                rounds.add_subtours(prices)
+                if effort.at_root or rounds.at_a_tree:
+                    self.round(rival, polish=False)
+                rounds.watch_for_stall(prices, gap)
+                if not rounds.stalled and rounds.add_cuts(gap) + rounds.subtours + arcs:
+                    rival.purge()
                     continue
-                if loss == math.inf:
-                    loss = rival.price(math.inf)[0]
-                last = prices.bound - loss
-                return Bound(max(proved, last), last, prices.reduced_cost)
-            rival.purge()
+                if rounds.price_once_more(loss, gap):
+                    continue
+            last = prices.bound - (rival.price(math.inf)[0] if loss == math.inf else loss)
+            return Bound(max(proved, last), last, prices.reduced_cost)
         return Bound(math.inf)
 
     def round(self, rival: Rival, *, polish: bool) -> None:

@@ -8,11 +8,13 @@ import numpy as np
 from regret_milp.arrays import Floats, FloatTable, Ints
 from regret_milp.trees.graph import CostGraph
 
-from .lp.choices import FREE, OFF
+from .lp.open_arcs import FREE, OFF
 from .lp.program import TreeProgram
+from .tolerances import LEAST_GAIN, WHOLE, ZERO
 
 _CANDIDATES = 12
 _PIVOTS = 40
+_LEAST_DISTANCE = 1e-3  # a gain from a smaller push says little about the rate
 
 
 class Branch(NamedTuple):
@@ -26,11 +28,11 @@ class PseudoCosts:
 
     def __init__(self, graph: CostGraph) -> None:
         self.gains, self.trials = np.zeros((2, 2, graph.arcs))
-        self.all_gains, self.all_trials = 1e-6, 1
+        self.all_gains, self.all_trials = LEAST_GAIN, 1
         self.widths = graph.upper - graph.lower
 
     def learn(self, branch: Branch, gain: float) -> None:
-        rate = max(gain, 0.0) / branch.distance
+        rate = max(gain, 0.0) / max(branch.distance, _LEAST_DISTANCE)
         self.gains[branch.side, branch.edge] += rate
         self.trials[branch.side, branch.edge] += 1
         self.all_gains += rate
@@ -56,9 +58,9 @@ class PseudoCosts:
     def _scores(self, edges: Ints, distance: FloatTable) -> Floats:
         """The product of the children's expected gains. Wide untried edges should gain more."""
         trials, widths = self.trials[:, edges], self.widths[edges]
-        guess = self.all_gains / self.all_trials * (0.5 + widths / (widths.mean() + 1e-12))
+        guess = self.all_gains / self.all_trials * (0.5 + widths / (widths.mean() + ZERO))
         rate = np.where(trials > 0, self.gains[:, edges] / np.maximum(trials, 1), guess)
-        return np.maximum(rate * distance, 1e-6).prod(axis=0)
+        return np.maximum(rate * distance, WHOLE).prod(axis=0)
 
 
 def _open_splits(program: TreeProgram) -> tuple[Ints, Floats]:
@@ -74,11 +76,11 @@ def _open_splits(program: TreeProgram) -> tuple[Ints, Floats]:
 
 def _any_split(program: TreeProgram) -> tuple[int, float] | None:
     """Only rounding errors keep a whole tree's node open; fixing its edges settles it."""
-    graph, choices = program.graph, program.choices
+    graph, open_arcs = program.graph, program.open_arcs
     if program.problem.directed:
-        arcs = choices.arcs[program.state != OFF]
+        arcs = open_arcs.arcs[program.state != OFF]
         arcs = arcs[:-1][graph.head[arcs[:-1]] == graph.head[arcs[1:]]]
         return (int(arcs[program.x[arcs].argmax()]), 1.0) if len(arcs) else None
     arcs = program.support[program.x[program.support] > 0.5]
-    free = arcs[program.state[choices.number[arcs]] == FREE]
+    free = arcs[program.state[open_arcs.number[arcs]] == FREE]
     return (int(graph.origin[free[0]]), 1.0) if len(free) else None

@@ -9,15 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Floats, FloatTable, Ints, IntTable
+from regret_milp.arrays import Floats, FloatTable, Ints
 from regret_milp.kernels import kernel, leaf
 from regret_milp.trees.edmonds import Contraction, contract, expanded
 from regret_milp.trees.graph import ROOT, CostGraph
 from regret_milp.trees.worst_case import Scored, scored
 
-from .cuts.order import order_cut
-
-REGRET, FLOOR = range(2)
+from .cuts.order import Cut, Mixture, order_cut
+from .tolerances import ZERO
 
 
 class Stack(NamedTuple):
@@ -37,7 +36,8 @@ class Problem(NamedTuple):
     scenario: Floats  # the lower costs, except during a call
     share: float  # of the best regret, at which a node is discarded
     best: Ints
-    figures: Floats  # the `REGRET` of `best`, and the `FLOOR` of all that was discarded
+    regret: Floats  # of `best`; one number, in an array so that kernels can change it
+    floor: Floats  # likewise: the least bound that was discarded
 
 
 @kernel
@@ -50,7 +50,7 @@ def explore(
     Returns the stack's height, and the nodes done.
     """
     graph, own = problem.graph, problem.own
-    parents, rise = np.empty((2, graph.nodes - 1), np.int64), np.empty(graph.nodes - 1)
+    cut = Cut(np.empty((2, graph.nodes - 1), np.int64), np.empty(graph.nodes - 1))
     no_draws, done = np.empty((2, 0)), 0
     while height and done < nodes:
         top, done, settled = height - 1, done + 1, False
@@ -59,10 +59,8 @@ def explore(
             for arc in range(len(x)):
                 problem.x[own.origin[arc]] = x[arc]
                 x[arc] *= 1 - weights[step, 1]
-            order_cut(
-                graph, problem.x, own.origin, problem.scenario, False, no_draws, parents, rise
-            )
-            _mix_in(problem, stack, top, parents, rise, weights[step, 0])
+            order_cut(graph, Mixture(problem.x, own.origin, problem.scenario), no_draws, cut)
+            _mix_in(problem, stack, top, cut, weights[step, 0])
             nested = contract(own, cost)
             tree = expanded(own, nested)
             bound = -stack.constant[top] if nested.sets else np.inf
@@ -71,7 +69,7 @@ def explore(
                 x[arc] += weights[step, 1]
                 tree[index] = own.origin[arc]
             stack.bound[top] = max(stack.bound[top], bound)
-            if bound < problem.figures[REGRET]:
+            if bound < problem.regret[0]:
                 _keep_if_best(problem, scored(graph, problem.scenario, tree))
             settled = _rule_out(problem, nested, cost, bound) < graph.nodes
             if settled:
@@ -88,16 +86,15 @@ def explore(
 
 @leaf
 def _keep_if_best(problem: Problem, found: Scored) -> None:
-    if found.regret < problem.figures[REGRET]:
-        problem.figures[REGRET] = found.regret
+    if found.regret < problem.regret[0]:
+        problem.regret[0] = found.regret
         for index in range(len(found.tree)):
             problem.best[index] = found.tree[index]
 
 
 @leaf
-def _mix_in(
-    problem: Problem, stack: Stack, top: int, parents: IntTable, rise: Floats, weight: float
-) -> None:
+def _mix_in(problem: Problem, stack: Stack, top: int, cut: Cut, weight: float) -> None:
+    parents, rise = cut
     for arc in range(stack.cost.shape[1]):
         if stack.cost[top, arc] < np.inf:
             stack.cost[top, arc] += weight * (problem.own.upper[arc] - stack.cost[top, arc])
@@ -111,10 +108,10 @@ def _mix_in(
 @leaf
 def _rule_out(problem: Problem, nested: Contraction, cost: Floats, bound: float) -> int:
     """Close the arcs whose reduced cost takes `bound` to the cutoff, and count the others."""
-    own, figures, left = problem.own, problem.figures, 0
-    cutoff = figures[REGRET] * problem.share
+    own, floor, left = problem.own, problem.floor, 0
+    cutoff = problem.regret[0] * problem.share
     if bound >= cutoff:
-        figures[FLOOR] = min(figures[FLOOR], bound)
+        floor[0] = min(floor[0], bound)
         return 0
     for arc in range(len(cost)):
         if cost[arc] < np.inf:
@@ -125,7 +122,7 @@ def _rule_out(problem: Problem, nested: Contraction, cost: Floats, bound: float)
                 else:
                     with_arc, entered = with_arc - nested.dual[entered], nested.around[entered]
             if with_arc >= cutoff:
-                cost[arc], figures[FLOOR] = np.inf, min(figures[FLOOR], with_arc)
+                cost[arc], floor[0] = np.inf, min(floor[0], with_arc)
             else:
                 left += 1
     return left
@@ -153,4 +150,4 @@ def _split(own: CostGraph, stack: Stack, top: int) -> None:
     for arc in range(own.first[node], own.first[node + 1]):
         stack.cost[refused if arc == chosen else taken, arc] = np.inf
         stack.x[taken, arc] = arc == chosen
-        stack.x[refused, arc] *= (arc != chosen) / max(1 - usage, 1e-9)
+        stack.x[refused, arc] *= (arc != chosen) / max(1 - usage, ZERO)

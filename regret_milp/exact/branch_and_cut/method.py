@@ -14,11 +14,14 @@ from regret_milp.trees.graph import CostGraph, cost_graph
 
 from .bounding import Bounder
 from .cuts.rival import NoRival
-from .lp.choices import OFF
+from .lp.open_arcs import OFF
 from .parts import solve_by_parts
 from .quick_search import quick_search
 from .root import best_relaxation, cutting_planes, first_program, settle_root
 from .search import Search
+from .tolerances import ZERO
+
+_LEAST_STEP = 1e-4  # of the regret; a smaller step closes no gap worth speaking of
 
 
 class _Found(Exception):
@@ -53,7 +56,7 @@ def root_cuts(incumbent: Incumbent) -> RootCuts:
     rival = cutting_planes(incumbent, incumbent.rules.allowed)
     settle_root(Bounder(incumbent, 0.0), rival, incumbent.bound)
     program = rival.program
-    allowed = np.append(program.choices.edges(program.state != OFF), incumbent.tree)
+    allowed = np.append(program.open_arcs.edges(program.state != OFF), incumbent.tree)
     return RootCuts(list(rival.planes()), program.subtours, incumbent.graph.mask(allowed))
 
 
@@ -105,8 +108,11 @@ def _common_step(graph: CostGraph, regret: float) -> float:
     closest = np.diff(costs).min(initial=regret)
     for divisor in range(1, 11):
         step = closest / divisor
-        if step < 1e-4 * regret:
+        if step < _LEAST_STEP * regret:
             break
-        if 2 * graph.nodes * np.abs(costs - step * (costs / step).round()).max() < 1e-10 * regret:
+        if (
+            2 * graph.nodes * np.abs(costs - step * (costs / step).round()).max()
+            < ZERO / 10 * regret
+        ):
             return float(step)
     return 0.0

@@ -7,7 +7,7 @@ from regret_milp.heuristics.local_search import improve_tree
 from regret_milp.heuristics.neighbourhood.candidates import promising_arcs
 
 from .bounding import Bounder
-from .lagrangian import FLOOR, REGRET, Problem, Stack, explore
+from .lagrangian import Problem, Stack, explore
 
 _STEPS_A_PHASE = 3  # at the root; after each phase the arcs that are ruled out are dropped
 _NODE_WEIGHTS = np.array([[0.7, 0.5], [0.7, 0.3]])
@@ -74,15 +74,16 @@ class _QuickSearch:
             scenario=graph.lower.copy(),
             share=self.bounder.cutoff / incumbent.regret,
             best=incumbent.tree.copy(),
-            figures=np.array([incumbent.regret, np.inf]),
+            regret=np.array([incumbent.regret]),
+            floor=np.array([np.inf]),
         )
 
     def advance(self, weights: FloatTable, nodes: int) -> int:
         bounder, problem = self.bounder, self.problem
         bounder.incumbent.run.check()
         self.height, done = explore(problem, self.stack, self.height, weights, nodes)
-        if problem.figures[REGRET] < bounder.incumbent.regret:
+        if problem.regret[0] < bounder.incumbent.regret:
             bounder.incumbent.offer(problem.best)
-        bounder.discard(problem.figures[FLOOR])
+        bounder.discard(problem.floor[0])
         bounder.prove(self.stack.bound[: self.height].min(initial=np.inf))
         return done

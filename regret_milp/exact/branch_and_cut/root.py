@@ -4,21 +4,17 @@ import numpy as np
 
 from regret_milp.arrays import Mask
 from regret_milp.incumbent import Incumbent
-from regret_milp.trees.worst_case import cheapest_tree
 
-from .bounding import GLANCE, ROOT_EFFORT, Bounder
+from .bounding import Bounder
+from .cuts.families import FAMILIES
 from .cuts.greedy import GreedyCuts
 from .cuts.order import OrderCuts
 from .cuts.rival import CuttingPlanes, Rival
-from .cuts.sets.block_rival import BlockRival
-from .cuts.sets.stars import StarRival
-from .lp.choices import OFF, Orientation
+from .lp.open_arcs import OFF, Orientation
 from .lp.program import TreeProgram
+from .rounds import GLANCE, ROOT_EFFORT
 
 _FIRST_ARCS = 4  # into each node; the rest are priced in
-_FIRST_ARCS_WITH_SETS = 8  # since there each round of pricing is dear
-_MOST_NODES_WITH_SETS = 2000  # the set LP keeps tables over all pairs of nodes
-_LEAST_TWO_WAY = 2.0
 
 
 def first_program(incumbent: Incumbent, is_open: Mask) -> TreeProgram:
@@ -36,37 +32,16 @@ def cutting_planes(incumbent: Incumbent, is_open: Mask) -> CuttingPlanes:
 
 
 def best_relaxation(bounder: Bounder, is_open: Mask) -> tuple[Rival, float]:
-    """Cuts, unless the set LP promises to close a gap that they cannot. Also the bound so far."""
-    incumbent, graph = bounder.incumbent, bounder.incumbent.graph
-    sets_fit = graph.nodes <= _MOST_NODES_WITH_SETS
-    if sets_fit and not graph.directed and (graph.upper - graph.lower).max() < 2.5 * bounder.step:
-        program = first_program(incumbent, is_open)
-        return StarRival(
-            program, cheapest_tree(program.graph, program.graph.upper)
-        ), incumbent.bound
-    cuts = cutting_planes(incumbent, is_open)
-    if not sets_fit or not isinstance(cuts, OrderCuts):
-        return cuts, incumbent.bound
-    bound = bounder.tighten(cuts, incumbent.bound, GLANCE).proved
-    if bound >= bounder.cutoff or not _hedges_on_direction(cuts.program):
-        return cuts, bound
-    old = cuts.program
-    arcs = np.union1d(old.support, old.ways.cheapest_into_each_node(_FIRST_ARCS_WITH_SETS))
-    program = TreeProgram(incumbent, old.ways, old.choices.is_open, arcs)
-    program.add_subtours(old.subtours)
-    return BlockRival(program, cuts), bound
-
-
-def _hedges_on_direction(program: TreeProgram) -> bool:
-    """Whether much of x runs both ways between two nodes. The rival's best answer to that is to
-    reverse short paths, which no single order of the nodes allows."""
-    graph, x = program.graph, program.x[program.support]
-    tail, head = graph.tail[program.support], graph.head[program.support]
-    pair = np.unique(
-        np.minimum(tail, head) * graph.nodes + np.maximum(tail, head), return_inverse=True
-    )[1]
-    two_way = np.minimum(np.bincount(pair, x * (tail < head)), np.bincount(pair, x * (tail > head)))
-    return two_way.sum() > max(_LEAST_TWO_WAY, np.minimum(x, 1 - x).sum() / 6)
+    """That of the first family that suits the problem, and the bound so far."""
+    incumbent, bound = bounder.incumbent, bounder.incumbent.bound
+    family = next(each for each in FAMILIES.values() if each.suits(incumbent.graph, bounder.step))
+    assert incumbent.tree is not None
+    rival = family.start(first_program(incumbent, is_open), incumbent.tree)
+    if family.successor:
+        bound = bounder.tighten(rival, bound, GLANCE).proved
+        if bound < bounder.cutoff:
+            rival = family.successor(rival) or rival
+    return rival, bound
 
 
 def settle_root(bounder: Bounder, rival: Rival, proved: float) -> float:

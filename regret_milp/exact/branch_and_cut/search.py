@@ -8,10 +8,11 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from .bounding import NODE_EFFORT, Bounder
+from .bounding import Bounder
 from .branching import Branch, PseudoCosts
 from .cuts.rival import Rival
-from .lp.choices import State
+from .lp.open_arcs import State
+from .rounds import NODE_EFFORT
 
 _SECONDS_ALONE = 0.3  # a shorter search gains less from threads than they cost
 _MOST_THREADS = 8  # more would only wait for Python's lock
@@ -44,8 +45,9 @@ class Search:
         others = min(self.run.threads, _MOST_THREADS) - 1
         self._work(self.rival, self.run.seconds + _SECONDS_ALONE if others else math.inf)
         if self.waiting:
+            shared = {id(whole): whole for whole in (self.run, self.bounder.incumbent)}
             with ThreadPoolExecutor(others) as pool:
-                rivals = [copy.deepcopy(self.rival) for _ in range(others)]
+                rivals = [copy.deepcopy(self.rival, dict(shared)) for _ in range(others)]
                 workers = [pool.submit(self._work, rival, math.inf) for rival in rivals]
                 self._work(self.rival, math.inf)
                 for worker in workers:
@@ -128,8 +130,8 @@ class Search:
                 value,
                 next(self.serial),
                 bound.proved,
-                program.choices.split(state, edge, side),
-                Branch(edge, side, max(abs(side - usage), 1e-3)),
+                program.open_arcs.split(state, edge, side),
+                Branch(edge, side, abs(side - usage)),
             )
             for side in ((0, 1) if usage > 0.5 else (1, 0))
         ]

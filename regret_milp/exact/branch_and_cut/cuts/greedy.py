@@ -21,6 +21,7 @@ from regret_milp.trees.kruskal import rooted
 from regret_milp.trees.worst_case import cheapest_tree
 
 from ..lp.program import TreeProgram
+from ..tolerances import LEAST_GAIN
 from .rival import CuttingPlanes
 
 _MOST_BANDS = 16
@@ -48,9 +49,9 @@ class GreedyCuts(CuttingPlanes):
         x, terms = self.program.usage, self.program.rival_values[:-1]
         self.centre = (self.centre + x) / 2
         # The centre breaks the many ties in x, and so steadies the cuts.
-        rise = self._rises(x + 1e-7 * self.centre)
+        rise = self._rises(x + LEAST_GAIN * self.centre)
         excess = terms - np.bincount(self.term, rise * x[self.edge], len(terms))
-        violated = excess > max(violation / max(len(terms), 1), 1e-7)
+        violated = excess > max(violation / max(len(terms), 1), LEAST_GAIN)
         if excess[violated].sum() <= violation:
             return 0
         self._add(rise, violated)

@@ -6,6 +6,7 @@ raises at most one of them, so the rival pays at most `l_p + (min(u_p, l_q) - l_
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,11 +19,26 @@ from regret_milp.trees.structures import heap_pop, heap_push
 from regret_milp.trees.worst_case import cheapest_tree
 
 from ..lp.program import TreeProgram
+from ..tolerances import ZERO
 from .rival import CuttingPlanes
 
 _BACKUPS = 6  # arcs tried as a node's second choice
 _TRIES = 6  # orders built at one point
 _CUTS_A_ROUND = 3
+_FADED = 1e-3  # the centre forgets an arc that it uses less
+
+
+class Mixture(NamedTuple):
+    """A fractional tree."""
+
+    x: Floats
+    support: Ints
+    scenario: Floats  # the lower costs, except during a call
+
+
+class Cut(NamedTuple):
+    parents: IntTable  # the arcs p and q into each node
+    rise: Floats  # p's coefficient
 
 
 class OrderCuts(CuttingPlanes):
@@ -55,7 +71,7 @@ class OrderCuts(CuttingPlanes):
         support = np.union1d(self.centre_support, program.support)
         # Cuts at a point that trails the solution swing less, and so converge sooner.
         self.centre[support] = (self.centre[support] + program.x[support]) / 2
-        self.centre[support[self.centre[support] < 1e-3]] = 0.0
+        self.centre[support[self.centre[support] < _FADED]] = 0.0
         self.centre_support = support[self.centre[support] > 0]
         for point, arcs in ((self.centre, self.centre_support), (program.x, program.support)):
             parents, rise, merit = self._cuts_near(point, arcs, _TRIES)
@@ -82,17 +98,11 @@ class OrderCuts(CuttingPlanes):
         """For each try: the arcs p and q into each node, p's coefficient, and the value at `x`."""
         size = self.graph.nodes - 1
         parents, rise = np.empty((tries, 2, size), np.int64), np.empty((tries, size))
-        value = np.empty(tries)
+        value, mixture = np.empty(tries), Mixture(x, support, self.scenario)
         for attempt, draws in enumerate(self.random.random((tries, 2, size + 1))):
+            cut = Cut(parents[attempt], rise[attempt])
             value[attempt] = order_cut(
-                self.graph,
-                x,
-                support,
-                self.scenario,
-                attempt > 0,
-                draws,
-                parents[attempt],
-                rise[attempt],
+                self.graph, mixture, draws if attempt else np.empty((2, 0)), cut
             )
         return parents, rise, value
 
@@ -170,11 +180,10 @@ def _order_around(graph: CostGraph, x: Floats, tree: Ints, noise: Floats) -> Int
 
     for arc in tree:
         node, alone = graph.head[arc], pair_cost(graph, x, arc, arc)
-        for other in range(
-            graph.first[node], min(graph.first[node + 1], graph.first[node] + _BACKUPS)
-        ):
+        first = graph.first[node]
+        for other in range(first, min(graph.first[node + 1], first + _BACKUPS)):
             gain = alone - pair_cost(graph, x, arc, other)
-            if gain > 1e-9:
+            if gain > ZERO:
                 size = heap_push(keys, items, size, -gain * noise[node], other)
     while size:
         tail, head = graph.tail[items[0]], graph.head[items[0]]
@@ -185,20 +194,12 @@ def _order_around(graph: CostGraph, x: Floats, tree: Ints, noise: Floats) -> Int
 
 
 @kernel
-def order_cut(
-    graph: CostGraph,
-    x: Floats,
-    support: Ints,
-    scenario: Floats,
-    sample: bool,
-    draws: FloatTable,
-    parents: IntTable,
-    rise: Floats,
-) -> float:
-    """An order from the rival's tree in x's mean scenario, or in one drawn from x."""
+def order_cut(graph: CostGraph, mixture: Mixture, draws: FloatTable, cut: Cut) -> float:
+    """An order from the rival's tree in x's mean scenario or, given `draws`, in a random one."""
+    (x, support, scenario), (parents, rise) = mixture, cut
     for arc in support:
         share = x[arc]
-        if sample:
+        if draws.size:
             before = draws[0, graph.head[arc]]
             draws[0, graph.head[arc]] -= share
             share = 1.0 if 0 <= before < share else 0.0
@@ -207,7 +208,7 @@ def order_cut(
     for arc in support:
         scenario[arc] = graph.lower[arc]
     noise = np.full(graph.nodes, 1.0)
-    for node in range(graph.nodes * sample):
+    for node in range(draws.shape[1]):
         noise[node] += draws[1, node]
     place = _order_around(graph, x, tree, noise)
 

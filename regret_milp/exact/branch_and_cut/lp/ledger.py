@@ -9,6 +9,8 @@ from regret_milp.highs.lp import LinearProgram
 from regret_milp.linear import NO_ENTRIES, Entries, joined
 from regret_milp.run import Run
 
+from ..tolerances import ZERO
+
 RIVAL = -1  # in place of a column's arc
 
 
@@ -89,7 +91,7 @@ class Ledger:
             return False
         for idle, values in (self.column_idle, self.lp.columns), (self.row_idle, self.lp.row_duals):
             idle += 1
-            idle[(np.abs(values) > 1e-9) & (idle > 0)] = 0
+            idle[(np.abs(values) > ZERO) & (idle > 0)] = 0
         self.basic = self.lp.basic()  # now, while HiGHS still has the factors
         return True
 

@@ -8,12 +8,12 @@ from regret_milp.linear import NO_ENTRIES, Entries, LinearRows, joined, ones_at
 from regret_milp.trees.graph import ROOT
 from regret_milp.trees.worst_case import cheapest_tree_at_any_cost
 
+from ..tolerances import WHOLE, ZERO
 from .bits import distinct
-from .choices import FREE, OFF, ON, Choices, Orientation, State
 from .ledger import RIVAL, Kind, Ledger
+from .open_arcs import FREE, OFF, ON, OpenArcs, Orientation, State
 from .subtours import overfull_sets
 
-WHOLE = 1e-6  # a value this close to 0 or 1 counts as such
 _MOST_SUBTOURS = 100  # in one round
 
 
@@ -27,10 +27,10 @@ class TreeProgram:
     def __init__(self, incumbent: Incumbent, ways: Orientation, is_open: Mask, arcs: Ints) -> None:
         """The LP starts with those of `arcs` that are open."""
         self.ways, self.graph, self.problem = ways, ways.graph, ways.problem
-        graph, self.run = self.graph, incumbent.run
+        graph, self.incumbent, self.run = self.graph, incumbent, incumbent.run
         self.ledger = Ledger(incumbent.run, graph.arcs)
-        self.choices = Choices(ways, is_open)
-        self.state: State = np.full(len(self.choices.arcs), FREE, np.int8)
+        self.open_arcs = OpenArcs(ways, is_open)
+        self.state: State = np.full(len(self.open_arcs.arcs), FREE, np.int8)
         self.x, self.usage = np.zeros(graph.arcs), np.zeros(self.problem.arcs)
         self.support = self.used = self.held = np.zeros(0, np.int64)
         self.subtours = np.zeros((0, graph.nodes), np.bool_)
@@ -45,7 +45,7 @@ class TreeProgram:
             self._add_side_rows(incumbent.rules.rows)
         state = self.state
         for edge in incumbent.rules.required.nonzero()[0].tolist():
-            state = self.choices.with_edge(state, edge, ON)
+            state = self.open_arcs.with_edge(state, edge, ON)
         self.set_state(state)
         self.add_arcs(arcs[is_open[arcs]])
 
@@ -56,7 +56,7 @@ class TreeProgram:
             if not self._add_arcs_for_feasibility():
                 return False
         values, self.value = ledger.lp.columns, ledger.lp.value
-        columns = ((values > 1e-9) & (ledger.arc_of != RIVAL)).nonzero()[0]
+        columns = ((values > ZERO) & (ledger.arc_of != RIVAL)).nonzero()[0]
         self.x[self.support] = self.usage[self.used] = 0.0
         self.x[ledger.arc_of[columns]] = values[columns]
         self.support = np.sort(ledger.arc_of[columns])
@@ -74,7 +74,7 @@ class TreeProgram:
     def rounded(self) -> Ints:
         """The tree that follows x most closely. Empty if the open edges hold none."""
         tree = self._heaviest_tree(self.used)
-        return tree if len(tree) else self._heaviest_tree(self.choices.edges(self.state != OFF))
+        return tree if len(tree) else self._heaviest_tree(self.open_arcs.edges(self.state != OFF))
 
     def probe(self, edges: Ints, pivots: int) -> FloatTable:
         """Estimates of the LP's value on both sides of each edge's split."""
@@ -84,7 +84,7 @@ class TreeProgram:
         estimate = self.ledger.lp.estimator(pivots)
         for index, edge in enumerate(edges):
             for side in (0, 1):
-                self.set_state(self.choices.split(state, edge, side))
+                self.set_state(self.open_arcs.split(state, edge, side))
                 values[index, side] = estimate()
         self.set_state(state)
         return values
@@ -92,24 +92,24 @@ class TreeProgram:
     def set_state(self, state: State) -> None:
         ledger, changed = self.ledger, (state != self.state).nonzero()[0]
         self.state = state
-        columns = ledger.column_of[self.choices.arcs[changed]]
+        columns = ledger.column_of[self.open_arcs.arcs[changed]]
         present = columns >= 0
         if present.any():
             ledger.lp.set_ceilings(columns[present], 1.0 * (state[changed[present]] != OFF))
         if len(changed) and not self.problem.directed:
-            on = self.choices.edges(state == ON)
+            on = self.open_arcs.edges(state == ON)
             self._add_holds(on)
             floors = np.where(self.problem.mask(on)[self.held], 1.0, -np.inf)
             ledger.set_floors(ledger.rows(Kind.HOLD), floors)
 
     def forget_arcs_that_are_off(self) -> None:
         """For good, so only for fixings that hold in the whole search."""
-        ledger, is_open = self.ledger, self.graph.mask(self.choices.arcs[self.state != OFF])
+        ledger, is_open = self.ledger, self.graph.mask(self.open_arcs.arcs[self.state != OFF])
         self._drop(ledger.kind < 0, (ledger.arc_of != RIVAL) & ~is_open[ledger.arc_of])
         is_open[ledger.arc_of[ledger.arc_columns]] = True  # the basic ones stay, at zero
         ledger.terms = ledger.terms.where(is_open[ledger.terms.across])
-        self.state = self.state[is_open[self.choices.arcs]]
-        self.choices = Choices(self.ways, is_open)
+        self.state = self.state[is_open[self.open_arcs.arcs]]
+        self.open_arcs = OpenArcs(self.ways, is_open)
 
     def purge(self, row_patience: int, column_patience: int) -> tuple[Mask, Mask] | None:
         """Drop what has long been idle, if that is much. Returns the rival's cuts and columns
@@ -146,7 +146,7 @@ class TreeProgram:
                 ones_at(np.arange(len(arcs)), graph.head[arcs] - 1),
                 ones_at(line, ledger.rows(Kind.SUBTOUR)[subtour]),
             )
-            ceiling = 1.0 * (self.state[self.choices.number[arcs]] != OFF)
+            ceiling = 1.0 * (self.state[self.open_arcs.number[arcs]] != OFF)
             ledger.add_columns(arcs, graph.upper[arcs], 0 * ceiling, ceiling, rows, keep=False)
         return len(arcs)
 
@@ -177,17 +177,17 @@ class TreeProgram:
 
     def _heaviest_tree(self, edges: Ints) -> Ints:
         part = self.problem.subgraph(edges)
-        return edges[cheapest_tree_at_any_cost(part, 1e-9 * part.upper - self.usage[edges])]
+        return edges[cheapest_tree_at_any_cost(part, ZERO * part.upper - self.usage[edges])]
 
     def _add_arcs_for_feasibility(self) -> int:
-        choices, state = self.choices, self.state
-        missing = self.ledger.column_of[choices.arcs] < 0
+        open_arcs, state = self.open_arcs, self.state
+        missing = self.ledger.column_of[open_arcs.arcs] < 0
         cost = np.where(state == OFF, np.inf, 1.0 * missing - self.graph.nodes * (state == ON))
-        tree = cheapest_tree_at_any_cost(choices.graph, cost)
+        tree = cheapest_tree_at_any_cost(open_arcs.graph, cost)
         if not len(tree) or missing[tree].any():
-            return self.add_arcs(choices.arcs[tree])
+            return self.add_arcs(open_arcs.arcs[tree])
         # Side rows or holds are to blame. Double the LP, cheapest arcs first.
-        left = choices.arcs[missing & (state != OFF)]
+        left = open_arcs.arcs[missing & (state != OFF)]
         return self.add_arcs(left[np.argsort(self.graph.upper[left])[: len(self.ledger.arc_of)]])
 
     def _add_holds(self, edges: Ints) -> None:
@@ -221,7 +221,7 @@ class TreeProgram:
         *,
         keep: bool = False,
     ) -> None:
-        arcs = arcs.where(self.choices.is_open[arcs.across] & (arcs.value != 0))
+        arcs = arcs.where(self.open_arcs.is_open[arcs.across] & (arcs.value != 0))
         self.ledger.add_rows(kind, lower, upper, arcs=arcs, columns=own, keep=keep)
 
     def _drop(self, rows: Mask, columns: Mask) -> tuple[Mask, Mask]:

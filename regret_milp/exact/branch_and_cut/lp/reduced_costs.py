@@ -12,9 +12,10 @@ from regret_milp.kernels import kernel
 from regret_milp.trees.edmonds import contract, paid_sets
 from regret_milp.trees.graph import CostGraph
 
+from ..tolerances import DUAL_TOLERANCE
 from .bits import distinct, memberships, weigh
-from .choices import OFF
 from .ledger import Kind
+from .open_arcs import OFF
 from .program import TreeProgram
 
 
@@ -26,7 +27,7 @@ class Prices(NamedTuple):
 
 def price_arcs(program: TreeProgram) -> Prices:
     """Call it after a solve, before any row is added or dropped."""
-    ledger, choices = program.ledger, program.choices
+    ledger, open_arcs = program.ledger, program.open_arcs
     duals = ledger.lp.row_duals.copy()
     limit = np.where(duals > 0, ledger.lower, ledger.upper)
     # The degree rows need no duals: taking the cheapest arc into each node meets them.
@@ -39,18 +40,18 @@ def price_arcs(program: TreeProgram) -> Prices:
     bound = duals[duals != 0] @ limit[duals != 0] + inside @ (sets.sum(axis=1) - 1)
 
     row, arc, value = ledger.terms
-    cost = choices.graph.upper - np.bincount(
-        choices.number[arc], duals[row] * value, len(choices.arcs)
+    cost = open_arcs.graph.upper - np.bincount(
+        open_arcs.number[arc], duals[row] * value, len(open_arcs.arcs)
     )
     wanted = np.full(program.graph.nodes, -1)
     is_open, member = program.state != OFF, memberships(sets)
-    bound += _least_costs(choices.graph, member, inside, is_open, ledger.column_of, cost, wanted)
+    bound += _least_costs(open_arcs.graph, member, inside, is_open, ledger.column_of, cost, wanted)
     return Prices(float(bound), cost, wanted[wanted >= 0])
 
 
 def nested_subtours(program: TreeProgram, prices: Prices) -> MaskTable:
     """The sets of Edmonds' dual for the reduced costs: all that these duals still lack."""
-    graph = program.choices.graph
+    graph = program.open_arcs.graph
     cost = np.where(program.state == OFF, np.inf, prices.reduced_cost)
     nested = contract(graph._replace(lower=np.full(graph.arcs, -np.inf)), cost)
     return distinct(paid_sets(nested), besides=program.subtours)
@@ -74,14 +75,16 @@ def _least_costs(
     for node in range(1, graph.nodes):
         least, least_present, best = np.inf, np.inf, -1
         for arc in range(graph.first[node], graph.first[node + 1]):
-            for word in range(member.shape[1] * is_open[arc]):
+            if not is_open[arc]:
+                continue
+            for word in range(member.shape[1]):
                 cost[arc] -= weigh(member[node, word] & member[graph.tail[arc], word], word, duals)
-            if cost[arc] < least_present and is_open[arc]:
+            if cost[arc] < least_present:
                 if column_of[graph.origin[arc]] >= 0:
                     least_present = cost[arc]
                 if cost[arc] < least:
                     least, best = cost[arc], arc
-        if least < least_present - 1e-8:
+        if least < least_present - DUAL_TOLERANCE:
             wanted[node] = graph.origin[best]
         for arc in range(graph.first[node], graph.first[node + 1]):
             cost[arc] -= least

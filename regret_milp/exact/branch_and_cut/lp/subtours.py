@@ -13,8 +13,9 @@ from regret_milp.arrays import Floats, Ints, MaskTable
 from regret_milp.kernels import kernel, leaf
 from regret_milp.trees.structures import find, singletons, unite
 
-_VIOLATION = 1e-4
-_TINY = 1e-9
+from ..tolerances import ZERO
+
+_VIOLATION = 1e-4  # a set that is overfull by less would hardly move the bound
 
 
 class _Ends(NamedTuple):
@@ -37,7 +38,7 @@ def _make_room(
     loads: _Ends, room: Floats, one: int, other: int, wanted: float, came_by: Ints, queue: Ints
 ) -> float:
     """Returns the room still lacking. If any is, `came_by` marks the full nodes with -1 or more."""
-    while wanted - room[one] - room[other] > _TINY:
+    while wanted - room[one] - room[other] > ZERO:
         for node in range(len(came_by)):
             came_by[node] = -2
         came_by[one] = came_by[other] = -1
@@ -47,10 +48,10 @@ def _make_room(
             done += 1
             while end >= 0:
                 node = loads.node[end ^ 1]
-                if loads.weight[end] > _TINY and came_by[node] == -2:
+                if loads.weight[end] > ZERO and came_by[node] == -2:
                     came_by[node], queue[size] = end, node
                     size += 1
-                    if room[node] > _TINY:
+                    if room[node] > ZERO:
                         spare = node
                 end = loads.following[end]
         if spare < 0:
@@ -76,7 +77,7 @@ def _peel(edges: _Ends, sets: MaskTable, row: int, degree: Floats, queue: Ints) 
         while end >= 0:
             degree[node] += edges.weight[end] * sets[row, edges.node[end ^ 1]]
             end = edges.following[end]
-        if sets[row, node] and degree[node] <= 1 + _TINY:
+        if sets[row, node] and degree[node] <= 1 + ZERO:
             queue[size] = node
             size += 1
     while size:
@@ -84,7 +85,7 @@ def _peel(edges: _Ends, sets: MaskTable, row: int, degree: Floats, queue: Ints) 
         sets[row, queue[size]], end = False, edges.first[queue[size]]
         while end >= 0:
             node = edges.node[end ^ 1]
-            if degree[node] > 1 + _TINY >= degree[node] - edges.weight[end]:
+            if degree[node] > 1 + ZERO >= degree[node] - edges.weight[end]:
                 queue[size] = node
                 size += 1
             degree[node] -= edges.weight[end]
@@ -104,7 +105,7 @@ def overfull_sets(tail: Ints, head: Ints, x: Floats, sets: MaskTable) -> int:
         _link(edges, 2 * edge, tail[edge], x[edge])
         _link(edges, 2 * edge + 1, head[edge], x[edge])
         # Contracting a whole edge hides no overfull set, and leaves a much smaller graph.
-        if x[edge] > 1 - _TINY and unite(group, tail[edge], head[edge]):
+        if x[edge] > 1 - ZERO and unite(group, tail[edge], head[edge]):
             continue
         one, other = find(group, tail[edge]), find(group, head[edge])
         excess = x[edge]

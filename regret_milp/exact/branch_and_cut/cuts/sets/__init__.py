@@ -7,11 +7,4 @@ B and some outside tails N enters every set that meets B and misses N. So
     Σ {y_S : S meets B and misses N}  ≤  β₀ + β·x
 
 is valid if, whichever arcs x has into B, the right side pays for the cheapest such attachment.
-
-A block is one row of integers: `MEMBERS` slots for B, then `TAILS` slots for N. Spare slots hold
-the root, which is in no set and is always allowed as a tail. No other node may occur twice.
 """
-
-MEMBERS = 8
-TAILS = 12
-WIDTH = MEMBERS + TAILS

@@ -6,15 +6,40 @@ from regret_milp.trees.edmonds import contract, paid_sets
 from regret_milp.trees.worst_case import cheapest_tree
 
 from ...lp.program import TreeProgram
+from ...tolerances import LEAST_GAIN, ZERO
 from ..order import OrderCuts
-from . import MEMBERS
+from .block import MEMBERS
 from .block_rows import violated_block_rows
-from .blocks import promising_blocks
+from .block_search import promising_blocks
 from .node_rows import node_rows, violated_node_rows
 from .point import duals_of, point_of
 from .rival import SetRival
 
 _MOVED = 0.1  # blocks are sought again around a node once x has changed by this much there
+_FIRST_ARCS = 8  # into each node: many, since each round of pricing is dear
+_LEAST_TWO_WAY = 2.0
+
+
+def blocks_if_better(cuts: OrderCuts) -> "BlockRival | None":
+    old = cuts.program
+    if not _hedges_on_direction(old):
+        return None
+    arcs = np.union1d(old.support, old.ways.cheapest_into_each_node(_FIRST_ARCS))
+    program = TreeProgram(old.incumbent, old.ways, old.open_arcs.is_open, arcs)
+    program.add_subtours(old.subtours)
+    return BlockRival(program, cuts)
+
+
+def _hedges_on_direction(program: TreeProgram) -> bool:
+    """Whether much of x runs both ways between two nodes. The rival's best answer to that is to
+    reverse short paths, which no single order of the nodes allows."""
+    graph, x = program.graph, program.x[program.support]
+    tail, head = graph.tail[program.support], graph.head[program.support]
+    pair = np.unique(
+        np.minimum(tail, head) * graph.nodes + np.maximum(tail, head), return_inverse=True
+    )[1]
+    two_way = np.minimum(np.bincount(pair, x * (tail < head)), np.bincount(pair, x * (tail > head)))
+    return two_way.sum() > max(_LEAST_TWO_WAY, np.minimum(x, 1 - x).sum() / 6)
 
 
 class BlockRival(SetRival):
@@ -41,13 +66,15 @@ class BlockRival(SetRival):
     def separate(self, violation: float) -> int:
         program = self.program
         duals = duals_of(self.sets, program.rival_values)
-        point = point_of(self.graph, program.x, program.choices.is_open, duals)
-        known = self.blocks[program.cut_weights > 1e-9]
-        added = self.add_rows(violated_node_rows(self.graph, point, max(violation / 10, 1e-7)))
+        point = point_of(self.graph, program.x, program.open_arcs.is_open, duals)
+        known = self.blocks[program.cut_weights > ZERO]
+        added = self.add_rows(
+            violated_node_rows(self.graph, point, max(violation / 10, LEAST_GAIN))
+        )
 
         x = program.x[point.arc]
         moved = np.abs(x - self.searched_at[point.arc]).max(axis=1) >= _MOVED
         self.searched_at[point.arc[moved]] = x[moved]
-        violation = max(violation, 1e-7)
+        violation = max(violation, LEAST_GAIN)
         blocks = promising_blocks(point, moved, known, self.largest, violation)
         return added + self.add_rows(violated_block_rows(point, blocks, violation))

@@ -10,7 +10,7 @@ from regret_milp.linear import Entries
 from regret_milp.trees.graph import CostGraph
 
 from ..order import rise_with_backup
-from . import MEMBERS, WIDTH
+from .block import MEMBERS, WIDTH
 from .point import SLOTS, Point, cover
 
 
@@ -37,23 +37,20 @@ def violated_node_rows(graph: CostGraph, point: Point, violation: float) -> Rows
 
 @kernel
 def _most_violated(point: Point, violation: float, best: Ints, backup: Ints) -> None:
-    block = np.full((1, WIDTH), 0)
+    block = np.full(WIDTH, 0)
     for node in range(1, len(best)):
-        block[0, 0], most = node, violation
+        block[0], most = node, violation
         for one in range(SLOTS):
             lower, upper, x = point.lower[node, one], point.upper[node, one], point.x[node, one]
-            block[0, MEMBERS] = block[0, MEMBERS + 1] = point.tail[node, one]
-            if cover(point.duals, block, 0) - lower <= most:
+            block[MEMBERS] = block[MEMBERS + 1] = point.tail[node, one]
+            if cover(point.duals, block) - lower <= most:
                 continue
             for other in range(one, SLOTS):
                 raised = upper if other == one else point.lower[node, other]
                 if other > one and (x <= 0 or raised >= upper):
                     break
-                block[0, MEMBERS + 1] = point.tail[node, other]
-                excess = cover(point.duals, block, 0) - lower - (raised - lower) * x
+                block[MEMBERS + 1] = point.tail[node, other]
+                excess = cover(point.duals, block) - lower - (raised - lower) * x
                 if excess > most:
-                    most, best[node], backup[node] = (
-                        excess,
-                        point.arc[node, one],
-                        point.arc[node, other],
-                    )
+                    most, best[node] = excess, point.arc[node, one]
+                    backup[node] = point.arc[node, other]

@@ -4,15 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Floats, FloatTable, IntTable, Mask, MaskTable
+from regret_milp.arrays import Floats, FloatTable, Ints, IntTable, Mask, MaskTable
 from regret_milp.kernels import kernel, leaf
 from regret_milp.trees.graph import ROOT, CostGraph
 
 from ...lp.bits import memberships, weigh
-from . import MEMBERS, WIDTH
+from ...tolerances import WHOLE, ZERO
+from .block import MEMBERS, WIDTH
 
 SLOTS = 10
 _PROMISE = 0.7  # an arc is nearly tight within this share of the widest arc that x uses
+_TIE_BREAK = 1e-3  # among arcs that are equally tight, the cheaper goes first
 
 
 class Duals(NamedTuple):
@@ -37,17 +39,17 @@ class Point(NamedTuple):
 
 
 @leaf
-def cover(duals: Duals, blocks: IntTable, row: int) -> float:
+def cover(duals: Duals, block: Ints) -> float:
     """The left side of a block's row."""
     total = 0.0
     for slot in range(MEMBERS):
-        total += duals.single[blocks[row, slot]]
+        total += duals.single[block[slot]]
     for word in range(duals.member.shape[1]):
         met = spoiled = 0
         for slot in range(MEMBERS):
-            met |= duals.member[blocks[row, slot], word]
+            met |= duals.member[block[slot], word]
         for slot in range(MEMBERS, WIDTH):
-            spoiled |= duals.member[blocks[row, slot], word]
+            spoiled |= duals.member[block[slot], word]
         total += weigh(met & ~spoiled, word, duals.y)
     return total
 
@@ -55,7 +57,7 @@ def cover(duals: Duals, blocks: IntTable, row: int) -> float:
 def duals_of(sets: MaskTable, y: Floats) -> Duals:
     """The first sets are the single nodes, in order."""
     nodes = sets.shape[1]
-    larger = nodes - 1 + (y[nodes - 1 :] > 1e-9).nonzero()[0]
+    larger = nodes - 1 + (y[nodes - 1 :] > ZERO).nonzero()[0]
     return Duals(np.append(0.0, y[: nodes - 1]), memberships(sets[larger]), y[larger])
 
 
@@ -63,12 +65,11 @@ def point_of(graph: CostGraph, x: Floats, is_open: Mask, duals: Duals) -> Point:
     arc, slack = np.full((graph.nodes, SLOTS), -1), np.full((graph.nodes, SLOTS), np.inf)
     _tightest_arcs(graph, x, duals, arc, slack)
     rows = np.arange(graph.nodes)[:, None]
-    used = (arc >= 0) & (x[arc] > 1e-9)
+    used = (arc >= 0) & (x[arc] > ZERO)
     reach = _PROMISE * (used * (graph.upper[arc] - graph.lower[arc])).max(axis=1, keepdims=True)
-    tails = np.where(slack <= reach + 1e-9, graph.tail[arc], ROOT)
-    promising = tails[
-        rows, np.argsort(np.where(tails == ROOT, np.inf, slack + 1e-3 * graph.lower[arc]), axis=1)
-    ]
+    tails = np.where(slack <= reach + ZERO, graph.tail[arc], ROOT)
+    tightness = np.where(tails == ROOT, np.inf, slack + _TIE_BREAK * graph.lower[arc])
+    promising = tails[rows, np.argsort(tightness, axis=1)]
     lower = np.where(arc >= 0, graph.lower[arc], np.inf)
     order = np.argsort(lower, axis=1, kind="stable")
     arc, lower = arc[rows, order], lower[rows, order]
@@ -91,7 +92,7 @@ def _tightest_arcs(
             for word in range(duals.member.shape[1]):
                 entered = duals.member[node, word] & ~duals.member[graph.tail[arc], word]
                 left -= weigh(entered, word, duals.y)
-            merit = left if x[arc] <= 1e-9 else min(left, 0.0) - 1e6 * x[arc]
+            merit = left if x[arc] <= ZERO else min(left, 0.0) - x[arc] / WHOLE
             if merit < rank[worst]:
                 arcs[node, worst], slack[node, worst], rank[worst] = arc, left, merit
                 for slot in range(SLOTS):

@@ -13,15 +13,14 @@ from regret_milp.arrays import Floats, Ints, IntTable, Mask, MaskTable
 from regret_milp.kernels import inlined, kernel, leaf
 from regret_milp.trees.graph import ROOT
 
-from . import MEMBERS, WIDTH
+from ...tolerances import WHOLE, ZERO
+from .block import MEMBERS, WIDTH
 
 _GRAIN = 2.0**-40  # weights are multiples of it, so that sums are exact and undoing leaves no trace
 _DECIDED = 4096.0  # taken off a decided node's entry cost, so that no scan need test for it
-_COVERED = 1 - 1e-9
+_COVERED = 1 - ZERO
 _STEPS_AT_A_TIME = 300_000
-_CREEP = 0.01
-_MEMBERS_IN, _TAILS_LEFT = range(2)  # rows of `_State.rows`
-_TRAIL, _BRANCH, _HEIGHT = range(3)  # rows of `_State.nodes`
+_CREEP = 0.01  # what a row adds to a set's cover in polishing, whatever its weight
 
 
 class Hypergraph(NamedTuple):
@@ -35,8 +34,10 @@ class Hypergraph(NamedTuple):
 
 
 class _State(NamedTuple):
-    rows: IntTable
-    nodes: IntTable  # the trail has `v` for a node that is out, and `~v` for one that is in
+    members_in: Ints  # of each row
+    tails_left: Ints  # that are not yet out
+    trail: Ints  # `v` for a node that is out, and `~v` for one that is in
+    branches: Ints  # the places on the trail of the nodes that have yet to be tried in
     entry: Floats  # what each node would add to the cover at once
 
 
@@ -59,20 +60,20 @@ def _charge(graph: Hypergraph, entry: Floats, row: int, sign: int) -> None:
 @inlined
 def _decide(graph: Hypergraph, state: _State, move: int, step: int) -> float:
     """Make a move of the trail (`step` 1) or take it back (-1). Returns the change in cover."""
-    rows, node, paid = state.rows, max(move, ~move), 0.0
+    node, paid = max(move, ~move), 0.0
     state.entry[node] -= step * _DECIDED
     first = 2 * node + (move >= 0)
     for index in range(graph.start[first], graph.start[first + 1]):
         row = graph.row[index]
         if move < 0:
-            rows[_MEMBERS_IN, row] += step
-            if rows[_MEMBERS_IN, row] == (step > 0) and not rows[_TAILS_LEFT, row]:
+            state.members_in[row] += step
+            if state.members_in[row] == (step > 0) and not state.tails_left[row]:
                 paid += graph.weight[row]
                 _charge(graph, state.entry, row, -step)
         else:
-            rows[_TAILS_LEFT, row] -= step
-            if rows[_TAILS_LEFT, row] == (step < 0):
-                if rows[_MEMBERS_IN, row]:
+            state.tails_left[row] -= step
+            if state.tails_left[row] == (step < 0):
+                if state.members_in[row]:
                     paid += graph.weight[row]
                 else:
                     _charge(graph, state.entry, row, step)
@@ -81,22 +82,16 @@ def _decide(graph: Hypergraph, state: _State, move: int, step: int) -> float:
 
 @leaf
 def _least_cover(
-    graph: Hypergraph,
-    state: _State,
-    seed: int,
-    steps: int,
-    target: float,
-    best: MaskTable,
-    row: int,
+    graph: Hypergraph, state: _State, seed: int, steps: int, best: Mask
 ) -> tuple[bool, float, int]:
-    """Whether a set below `target` was put in `best[row]`; a bound on all covers; the steps."""
-    nodes, entry = state.nodes, state.entry
-    found, bound = False, entry[seed]
+    """Whether a light set was put in `best`; a bound on all covers; the steps."""
+    trail, entry = state.trail, state.entry
+    found, bound, target = False, entry[seed], _COVERED
     paid, move, height, depth, step = 0.0, ~seed, 0, 0, 0
     while step < steps:
         step += 1
         paid += _decide(graph, state, move, 1)
-        nodes[_TRAIL, height], height = move, height + 1
+        trail[height], height = move, height + 1
         forced = True
         while forced and paid < target:
             forced, move, most = False, ROOT, 0.0
@@ -106,29 +101,28 @@ def _least_cover(
                         move, most = node, entry[node]
                         continue
                     paid += _decide(graph, state, node, 1)
-                    nodes[_TRAIL, height], height, forced = node, height + 1, True
+                    trail[height], height, forced = node, height + 1, True
                     if paid >= target:
                         break
         if paid < target and move != ROOT:
-            nodes[_BRANCH, depth], nodes[_HEIGHT, depth] = move, height
-            depth += 1
+            state.branches[depth], depth = height, depth + 1
             continue
         if paid < target:  # and every open node can join for nothing
             found, target = True, paid - 0.1 * (1 - paid)
             for node in range(len(entry)):
-                best[row, node] = entry[node] > -1
+                best[node] = entry[node] > -1
             for index in range(height):
-                best[row, max(~nodes[_TRAIL, index], ROOT)] = nodes[_TRAIL, index] < 0
+                best[max(~trail[index], ROOT)] = trail[index] < 0
         if not depth:
             bound = target
             break
         depth -= 1
-        while height > nodes[_HEIGHT, depth]:
+        while height > state.branches[depth]:
             height -= 1
-            paid += _decide(graph, state, nodes[_TRAIL, height], -1)
-        move = ~nodes[_BRANCH, depth]
+            paid += _decide(graph, state, trail[height], -1)
+        move = ~trail[height]
     for index in range(height - 1, -1, -1):
-        _decide(graph, state, nodes[_TRAIL, index], -1)
+        _decide(graph, state, trail[index], -1)
     return found, bound, step
 
 
@@ -142,12 +136,14 @@ def light_sets(
     how many rows of `sets` were filled. A call stops early, so that the clock can be read.
     """
     size, rows = sets.shape[1], len(graph.weight)
-    state = _State(np.full((2, rows), 0), np.full((3, size), 0), np.zeros(size))
+    state = _State(
+        np.full(rows, 0), np.full(rows, 0), np.full(size, 0), np.full(size, 0), np.zeros(size)
+    )
     state.entry[ROOT] = -_DECIDED
     for row in range(rows):
         for slot in range(MEMBERS, WIDTH):
-            state.rows[_TAILS_LEFT, row] += graph.blocks[row, slot] != ROOT
-        if not state.rows[_TAILS_LEFT, row]:
+            state.tails_left[row] += graph.blocks[row, slot] != ROOT
+        if not state.tails_left[row]:
             _charge(graph, state.entry, row, 1)
     found = spent = 0
     for turn in range(size - 1):
@@ -160,7 +156,7 @@ def light_sets(
             bound = state.entry[seed]
             done[turn] = bound >= _COVERED
             if not done[turn] and spent < _STEPS_AT_A_TIME:
-                light, bound, taken = _least_cover(graph, state, seed, steps, _COVERED, sets, found)
+                light, bound, taken = _least_cover(graph, state, seed, steps, sets[found])
                 found, spent, done[turn] = found + light, spent + taken, taken < steps
             shortfall[turn] = 1 - bound
         _decide(graph, state, seed, 1)
@@ -186,15 +182,11 @@ def polish(graph: Hypergraph, sets: MaskTable) -> Floats:
             node, unchanged = node % (size - 1) + 1, unchanged + 1
             step = -1 if sets[index, node] else 1
             change, rows = _flip(graph, held, node, step, False)
-            better = change + _CREEP * rows + 1e-8 * step < -1e-9 and count + step > 1
-            if better and (change <= 1e-12 or cover + change < 1 - 1e-6):
+            better = change + _CREEP * rows + ZERO * step < 0 and count + step > 1
+            if better and (change <= 0 or cover + change < 1 - WHOLE):
                 _flip(graph, held, node, step, True)
-                sets[index, node], cover, count, unchanged = (
-                    step > 0,
-                    cover + change,
-                    count + step,
-                    0,
-                )
+                sets[index, node], unchanged = step > 0, 0
+                cover, count = cover + change, count + step
         covers[index] = cover
     return covers
 
@@ -210,5 +202,6 @@ def _flip(
         if held[is_tail, row] == alone and (held[1 - is_tail, row] > 0) == is_tail:
             sign = -step if is_tail else step
             change, rows = change + sign * graph.weight[row], rows + sign
-        held[is_tail, row] += step * really
+        if really:
+            held[is_tail, row] += step
     return change, rows

@@ -4,16 +4,22 @@ import numpy as np
 
 from regret_milp.arrays import Floats, FloatTable, Ints, IntTable, Mask, MaskTable
 from regret_milp.linear import ones_at
-from regret_milp.trees.graph import ROOT
+from regret_milp.trees.graph import ROOT, CostGraph
 
 from ...lp.bits import distinct, memberships
 from ...lp.program import TreeProgram
+from ...tolerances import LEAST_GAIN, ZERO
 from ..rival import Rival
-from . import MEMBERS, WIDTH
+from .block import MEMBERS, WIDTH
 from .node_rows import Rows
 from .pricing import hypergraph, light_sets, polish
 
 _STEPS = (2000, 20_000, 500_000)  # for each seed; past the last, branching is the better bet
+_MOST_NODES = 2000  # there are tables over all pairs
+
+
+def sets_fit(graph: CostGraph) -> bool:
+    return graph.nodes <= _MOST_NODES
 
 
 class SetRival(Rival):
@@ -56,7 +62,7 @@ class SetRival(Rival):
 
     def price(self, allowance: float, *, insist: bool = False) -> tuple[float, int]:
         nodes, weights = self.graph.nodes, self.program.cut_weights
-        rows = hypergraph(self.blocks[weights > 1e-12], weights[weights > 1e-12], nodes)
+        rows = hypergraph(self.blocks[weights > 0], weights[weights > 0], nodes)
         sets, done = np.empty((nodes, nodes), np.bool_), np.zeros(nodes - 1, np.bool_)
         seeds, shortfall = np.empty(nodes - 1, np.int64), np.empty(nodes - 1)
         level = 0
@@ -68,7 +74,7 @@ class SetRival(Rival):
                 return loss, 0
             if len(found):
                 covers = polish(hypergraph(self.blocks, weights, nodes), found)
-                if added := self.add_sets(found[covers < 1 - 1e-7]):
+                if added := self.add_sets(found[covers < 1 - LEAST_GAIN]):
                     return loss, added
             stuck = level == len(_STEPS) - 1 and (~done).sum() == left
             if not insist or done.all() or stuck:
@@ -79,7 +85,7 @@ class SetRival(Rival):
     def _loss(self, seeds: Ints, shortfall: Floats) -> float:
         """The sets that hold a seed but not some earlier one all lie on each path between the two,
         so their y sum to at most its length."""
-        turns = (shortfall > 2e-9).nonzero()[0]
+        turns = (shortfall > 2 * ZERO).nonzero()[0]
         earlier = np.arange(len(seeds))[:, None] < turns
         between = np.where(earlier, self.distance[seeds[:, None], seeds[turns]], np.inf).min(axis=0)
         return float(shortfall[turns] @ np.minimum(between, self.distance[ROOT, seeds[turns]]))

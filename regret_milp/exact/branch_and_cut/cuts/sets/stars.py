@@ -8,22 +8,29 @@ them point away from the node.
 import numpy as np
 
 from regret_milp.arrays import FloatTable, Ints
-from regret_milp.kernels import kernel
+from regret_milp.kernels import kernel, leaf
 from regret_milp.linear import Entries
-from regret_milp.trees.graph import ROOT
+from regret_milp.trees.graph import ROOT, CostGraph
+from regret_milp.trees.worst_case import cheapest_tree
 
 from ...lp.program import TreeProgram
-from . import MEMBERS, WIDTH
+from ...tolerances import LEAST_GAIN, ZERO
+from .block import MEMBERS, WIDTH
 from .node_rows import Rows, node_rows
 from .point import SLOTS, Point, cover, duals_of, point_of
-from .rival import SetRival
+from .rival import SetRival, sets_fit
 
 _MOST_RAYS = 7
 
 
+def has_ties(graph: CostGraph, step: float) -> bool:
+    return not graph.directed and sets_fit(graph) and (graph.upper - graph.lower).max() < 2.5 * step
+
+
 class StarRival(SetRival):
-    def __init__(self, program: TreeProgram, tree: Ints) -> None:
+    def __init__(self, program: TreeProgram, _: Ints) -> None:
         super().__init__(program)
+        tree = cheapest_tree(self.graph, self.graph.upper)
         self.add_rows(self._arc_rows(tree), keep=True)
 
     def _arc_rows(self, arcs: Ints) -> Rows:
@@ -37,7 +44,7 @@ class StarRival(SetRival):
         point = point_of(graph, program.usage[graph.origin], np.ones(graph.arcs, np.bool_), duals)
         outwards = point.x - program.x[point.arc]
         single, star = np.full(graph.nodes, -1), np.full(graph.nodes, 0)
-        _most_violated(point, outwards, max(violation / 10, 1e-7), single, star)
+        _most_violated(point, outwards, max(violation / 10, LEAST_GAIN), single, star)
         added = self.add_rows(self._arc_rows(single[single >= 0]))
         return added + self.add_rows(self._star_rows(point, star))
 
@@ -58,46 +65,39 @@ class StarRival(SetRival):
         return Rows(blocks, lower, Entries(line[exists], outwards[exists], slope[exists]))
 
 
+@leaf
+def _star_excess(point: Point, outwards: FloatTable, block: Ints, rays: int) -> float:
+    node, lower, upper, away, count = block[0], -np.inf, np.inf, 0.0, 0
+    for slot in range(SLOTS):
+        block[MEMBERS + slot] = point.tail[node, slot] if rays >> slot & 1 else ROOT
+        if rays >> slot & 1:
+            lower, upper = max(lower, point.lower[node, slot]), min(upper, point.upper[node, slot])
+            away, count = away + outwards[node, slot], count + 1
+    if count < 2:
+        return -np.inf
+    return cover(point.duals, block) - lower - max(upper - lower, 0.0) * away / (count - 1)
+
+
 @kernel
 def _most_violated(
     point: Point, outwards: FloatTable, violation: float, single: Ints, star: Ints
 ) -> None:
     """For each node, its most violated arc, and its most violated star as a bit mask of slots."""
-    block = np.full((1, WIDTH), 0)
     for node in range(1, len(star)):
-        block[0, 0], worst_single, worst_star = node, violation, violation
-        candidates = count = 0
+        block, candidates, count = np.full(WIDTH, 0), 0, 0
+        block[0], worst_single, worst_star = node, violation, violation
         for slot in range(SLOTS):
-            block[0, MEMBERS + slot] = 0
-        for slot in range(SLOTS):
-            block[0, MEMBERS] = point.tail[node, slot]
-            above = cover(point.duals, block, 0) - point.lower[node, slot]
+            block[MEMBERS], lower = point.tail[node, slot], point.lower[node, slot]
+            above = cover(point.duals, block) - lower
             if above > violation:
-                excess = (
-                    above
-                    - (point.upper[node, slot] - point.lower[node, slot]) * point.x[node, slot]
-                )
+                excess = above - (point.upper[node, slot] - lower) * point.x[node, slot]
                 if excess > worst_single:
                     worst_single, single[node] = excess, point.arc[node, slot]
                 if count < _MOST_RAYS:
                     candidates, count = candidates | 1 << slot, count + 1
         rays = candidates
         while rays:
-            lower, upper, away, count = -np.inf, np.inf, 0.0, 0
-            for slot in range(SLOTS):
-                block[0, MEMBERS + slot] = point.tail[node, slot] * (rays >> slot & 1)
-                if rays >> slot & 1:
-                    lower, upper = (
-                        max(lower, point.lower[node, slot]),
-                        min(upper, point.upper[node, slot]),
-                    )
-                    away, count = away + outwards[node, slot], count + 1
-            if count > 1:
-                excess = (
-                    cover(point.duals, block, 0)
-                    - lower
-                    - max(upper - lower, 0.0) * away / (count - 1)
-                )
-                if excess > worst_star + 1e-9:
-                    worst_star, star[node] = excess, rays
+            excess = _star_excess(point, outwards, block, rays)
+            if excess > worst_star + ZERO:
+                worst_star, star[node] = excess, rays
             rays = (rays - 1) & candidates

@@ -39,7 +39,7 @@ class Orientation:
         return self
 
 
-class Choices:
+class OpenArcs:
     """The open arcs, numbered from 0, so that a `State` is short once most arcs are ruled out."""
 
     def __init__(self, ways: Orientation, is_open: Mask) -> None:
@@ -76,5 +76,5 @@ class Choices:
         state[ways] = side
         return state
 
-    def __deepcopy__(self, memo: object) -> "Choices":
+    def __deepcopy__(self, memo: object) -> "OpenArcs":
         return self

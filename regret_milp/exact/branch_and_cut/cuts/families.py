@@ -1,0 +1,31 @@
+"""The table of the families of cuts. A problem gets the first that suits it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from regret_milp.arrays import Ints
+from regret_milp.trees.graph import CostGraph
+
+from ..lp.program import TreeProgram
+from .greedy import GreedyCuts
+from .order import OrderCuts
+from .rival import Rival
+from .sets.block_rival import blocks_if_better
+from .sets.rival import sets_fit
+from .sets.stars import StarRival, has_ties
+
+
+class Family(NamedTuple):
+    suits: Callable[[CostGraph, float], bool]  # from the graph, and the step of its regrets
+    start: Callable[[TreeProgram, Ints], Rival]  # from a new program, and a good tree
+    successor: Callable[[Any], Rival | None] | None = None  # may take over after a few rounds
+
+
+FAMILIES = {
+    "block": Family(
+        lambda graph, _: graph.directed and sets_fit(graph), OrderCuts, blocks_if_better
+    ),
+    "order": Family(lambda graph, _: graph.directed, OrderCuts),
+    "star": Family(has_ties, StarRival),
+    "greedy": Family(lambda graph, _: not graph.directed, GreedyCuts),
+}

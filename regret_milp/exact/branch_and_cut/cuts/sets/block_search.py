@@ -1,0 +1,213 @@
+"""A beam search for blocks whose rows are likely to be violated.
+
+One split of x into choices costs the rival no more than the worst split does, so the estimate of a
+block's violation errs on the high side.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from regret_milp.arrays import Floats, Ints, IntTable, Mask
+from regret_milp.kernels import inlined, kernel, leaf, subkernel
+from regret_milp.trees.graph import ROOT
+
+from ...tolerances import LEAST_GAIN, WHOLE
+from .attachment import Attacher, attach, gather, new_attacher
+from .block import BARRED, MEMBERS, OUTSIDE, WIDTH, block_size, mark
+from .mix import Mix, new_mix, split
+from .point import SLOTS, Point, cover
+
+_BEAM = 3  # blocks of each size kept for each node
+_GROWTH = 6  # children that a block may have, on average
+_SEEN = 1 << 14
+_LINKED = 1e-3  # the least x by which a block grows
+
+
+class _Bench(NamedTuple):
+    """Room to work on one block."""
+
+    place: Ints
+    arcs: Attacher
+    mix: Mix
+
+
+def promising_blocks(
+    point: Point, moved: Mask, known: IntTable, largest: int, violation: float
+) -> IntTable:
+    """Grown around the fractional nodes at which x has `moved`, alone or in `known` blocks.
+
+    The most violated for their size come first.
+    """
+    nodes = len(point.x)
+    fractional = (np.abs(point.x - 0.5) < 0.5 - WHOLE).any(axis=1) & moved
+    has_second = point.promising[:, 1] != ROOT
+    node, rank = np.c_[fractional, fractional & has_second].nonzero()
+    blocks = np.zeros((len(node), WIDTH), np.int64)
+    blocks[:, 0], blocks[:, MEMBERS] = node, point.promising[node, rank]
+    known = known[fractional[known[:, :MEMBERS]].any(axis=1)]
+    sizes = (known[:, :MEMBERS] != ROOT).sum(axis=1)
+    keys = np.random.default_rng(0).integers(1 << 56, size=(2, nodes))
+    seen = np.full(_SEEN, -1)
+    found, merits = [blocks[:0]], [np.zeros(0)]
+    for size in range(2, largest + 1):
+        grown = np.zeros((_GROWTH * len(blocks), WIDTH), np.int64)
+        excess = np.zeros(len(grown))
+        count = _grow(point, blocks, keys, seen, grown, excess)
+        old = known[sizes == size]
+        order = np.argsort(-np.append(excess[:count], np.zeros(len(old))), kind="stable")
+        blocks = np.concatenate([grown[:count], old])[order]
+        blocks = blocks[_spread(blocks, keys)]
+        excess = _refine(point, blocks)
+        found.append(blocks[excess > violation])
+        merits.append(excess[excess > violation] / size)
+    return np.concatenate(found)[np.argsort(-np.concatenate(merits), kind="stable")]
+
+
+@subkernel
+def _new_bench(point: Point) -> _Bench:
+    return _Bench(np.full(len(point.x), BARRED), new_attacher(), new_mix())
+
+
+@leaf
+def _excess(point: Point, block: Ints, bench: _Bench) -> float:
+    """The left side of the block's row, less the rival's mean cost against `bench.mix`."""
+    gather(point, block, bench.place, bench.arcs)
+    excess, size, mix, choice = cover(point.duals, block), block_size(block), bench.mix, 0
+    while mix.weight[choice] > 0 and excess > -np.inf:
+        excess -= mix.weight[choice] * attach(bench.arcs, size, mix.raised[choice])[0]
+        choice += 1
+    return excess
+
+
+@leaf
+def _add_tail(
+    point: Point, block: Ints, bench: _Bench, first: int, tries: int, excess: float
+) -> float:
+    """Try new tails for the members from `first` on, and keep the best if it beats `excess`."""
+    free, best, place = MEMBERS, ROOT, bench.place
+    while free < WIDTH and block[free] != ROOT:
+        free += 1
+    if free == WIDTH:
+        return excess
+    for member in range(first, block_size(block)):
+        tried = 0
+        for rank in range(SLOTS):
+            tail = point.promising[block[member], rank]
+            if tail == ROOT or tried == tries:
+                break
+            if place[tail] == BARRED:
+                block[free], place[tail], tried = tail, OUTSIDE, tried + 1
+                value = _excess(point, block, bench)
+                place[tail] = BARRED
+                if value > excess + LEAST_GAIN:
+                    best, excess = tail, value
+    block[free], place[best] = best, OUTSIDE
+    return excess
+
+
+@leaf
+def _drop_tails(point: Point, block: Ints, bench: _Bench, excess: float) -> float:
+    for slot in range(MEMBERS, WIDTH):
+        tail = block[slot]
+        if tail != ROOT:
+            block[slot], bench.place[tail] = ROOT, BARRED
+            value = _excess(point, block, bench)
+            if value > excess + LEAST_GAIN:
+                excess = value
+            else:
+                block[slot], bench.place[tail] = tail, OUTSIDE
+    return excess
+
+
+@inlined
+def _joins_both_ways(point: Point, block: Ints, place: Ints, node: int) -> bool:
+    """Whether the block could be `node`'s parent, and x links the two."""
+    linked = parent = False
+    for slot in range(SLOTS):
+        parent |= place[point.promising[node, slot]] < OUTSIDE
+        linked |= point.x[node, slot] > _LINKED and place[point.tail[node, slot]] < OUTSIDE
+    if parent and not linked:
+        for member in range(block_size(block)):
+            for slot in range(SLOTS):
+                child = block[member]
+                linked |= point.tail[child, slot] == node and point.x[child, slot] > _LINKED
+    return parent and linked
+
+
+@leaf
+def _key(block: Ints, keys: IntTable, slots: int) -> int:
+    key = 0
+    for slot in range(slots):
+        key += keys[int(slot >= MEMBERS), block[slot]]
+    return key
+
+
+@kernel
+def _grow(
+    point: Point, blocks: IntTable, keys: IntTable, seen: Ints, grown: IntTable, excess: Floats
+) -> int:
+    """Extend each block by each neighbour, and perhaps by one tail for it."""
+    bench, count = _new_bench(point), 0
+    for row in range(len(blocks)):
+        block, size, place = blocks[row], block_size(blocks[row]), bench.place
+        mark(place, block, True)
+        for index in range(size * SLOTS):
+            node = point.promising[block[index // SLOTS], index % SLOTS]
+            if node == ROOT or place[node] < OUTSIDE or count == len(grown):
+                continue
+            if not _joins_both_ways(point, block, place, node):
+                continue
+            child = grown[count]
+            for slot in range(WIDTH):
+                child[slot] = ROOT if block[slot] == node else block[slot]
+            child[size] = node
+            key = _key(child, keys, WIDTH)
+            if seen[key % _SEEN] == key:
+                continue
+            seen[key % _SEEN], place[node] = key, size
+            split(point, child, place, bench.mix)
+            excess[count] = _add_tail(point, child, bench, size, 3, _excess(point, child, bench))
+            mark(place, child, False)
+            mark(place, block, True)
+            if excess[count] > -np.inf:
+                count += 1
+        mark(place, block, False)
+    return count
+
+
+@kernel
+def _spread(blocks: IntTable, keys: IntTable) -> Mask:
+    """Keep a block if a member's beam has room, but only two with the same members."""
+    keep, uses = np.zeros(len(blocks), np.bool_), np.full(keys.shape[1], 0)
+    copies, last = np.full(_SEEN, 0), np.full(_SEEN, -1)
+    for row in range(len(blocks)):
+        block, size, least = blocks[row], block_size(blocks[row]), _BEAM
+        for member in range(size):
+            least = min(least, uses[block[member]])
+        slot, key = _key(block, keys, MEMBERS) % _SEEN, _key(block, keys, WIDTH)
+        if least < _BEAM and copies[slot] < 2 and last[slot] != key:
+            keep[row], last[slot] = True, key
+            copies[slot] += 1
+            for member in range(size):
+                uses[block[member]] += 1
+    return keep
+
+
+@kernel
+def _refine(point: Point, blocks: IntTable) -> Floats:
+    """Add and drop tails greedily, in place. Returns the estimated violations."""
+    bench, excess = _new_bench(point), np.zeros(len(blocks))
+    for row in range(len(blocks)):
+        block = blocks[row]
+        mark(bench.place, block, True)
+        split(point, block, bench.place, bench.mix)
+        excess[row] = _excess(point, block, bench)
+        for _ in range(2):
+            before = excess[row]
+            with_tail = _add_tail(point, block, bench, 0, 2, before)
+            excess[row] = _drop_tails(point, block, bench, with_tail)
+            if excess[row] <= before:
+                break
+        mark(bench.place, block, False)
+    return excess
