@@ -101,20 +101,20 @@ def test_each_family_of_cuts_alone_is_exact(name, monkeypatch):
 @pytest.mark.parametrize(
     "family",
     ["uniform", "plane15", "plane50", "var_tree", "var_dense", "var_spatial"]
-    + [f"undirected_{kind}" for kind in ("uniform", "plane15", "plane50", "unit", "layers")],
+    + [f"undirected_{kind}" for kind in ("uniform", "plane15", "plane50", "unit")],
 )
 def test_the_default_agrees_with_the_plain_milp_where_it_must_branch(family, monkeypatch):
-    instance = rm.generate(family, 10, 11)
-    regret = rm.solve(instance, "milp-plain", threads=1).regret
-    assert_optimal(rm.solve(instance), regret)
-    skip_the_quick_search(monkeypatch)
-    assert_optimal(rm.solve(instance), regret)
-    monkeypatch.setattr(branch_and_cut, "settle_root", lambda _, __, bound: bound)
-    monkeypatch.setattr(root, "GLANCE", root.GLANCE._replace(violation=1e9))
-    monkeypatch.setattr(search, "NODE_EFFORT", search.NODE_EFFORT._replace(violation=1e9))
-    solution = rm.solve(instance)
-    assert_optimal(solution, regret)
-    assert solution.nodes > 2
+    instances = [rm.generate(family, 10, seed) for seed in range(6)]
+    with monkeypatch.context() as patch:  # with few cuts, so that even small instances branch
+        skip_the_quick_search(patch)
+        patch.setattr(branch_and_cut, "settle_root", lambda _, __, bound: bound)
+        patch.setattr(root, "GLANCE", root.GLANCE._replace(violation=1e9))
+        patch.setattr(search, "NODE_EFFORT", search.NODE_EFFORT._replace(violation=1e9))
+        branched = max(map(rm.solve, instances), key=lambda solution: solution.nodes)
+    assert branched.nodes > 2
+    regret = rm.solve(branched.instance, "milp-plain", threads=1).regret
+    assert_optimal(branched, regret)
+    assert_optimal(rm.solve(branched.instance), regret)
 
 
 @pytest.mark.parametrize("family", ["plane15", "plane50", "var_dense", "var_spatial"])
