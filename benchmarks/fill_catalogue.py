@@ -8,6 +8,7 @@ each instance.
 
 import argparse
 import fnmatch
+import json
 from itertools import product
 
 import numpy as np
@@ -24,7 +25,6 @@ from regret_milp.testbed.catalogue import (
     checksum,
     entries,
     file_of,
-    index_text,
 )
 from regret_milp.testbed.families import DECIMALS, FAMILIES
 
@@ -115,7 +115,8 @@ def main() -> None:
             instance, arguments.method, time_limit=arguments.time_limit, threads=arguments.threads
         )
         known[name] = entry = merged(known.get(name), name, found)
-        write_text(INDEX, index_text(known[listed] for listed in names if listed in known))
+        records = (known[listed]._asdict() for listed in names if listed in known)
+        write_text(INDEX, "".join(json.dumps(r, separators=(",", ":")) + "\n" for r in records))
         bounds = f"{entry.lower_bound:.8f} to {entry.regret:.8f}"
         print(f"{name:28}{found.status:12}{found.seconds:7.2f} s  {bounds}", flush=True)
         if found.status == "interrupted":

@@ -1,43 +1,21 @@
-"""Minimax-regret spanning trees under interval weights, proved optimal."""
+"""Minimax-regret spanning trees under interval weights, proved optimal.
 
+The public names stand in __init__.pyi, where type checkers see them too. Each is loaded on first
+use, so that the command line starts without numba, pandas or Pyomo.
+"""
+
+import os
 from importlib import import_module
-from typing import Any
 
-# Loaded on first use, so that the command line starts without numba, pandas or Pyomo.
-# Type checkers read the same names in __init__.pyi.
-_MODULE_OF = {
-    "Fit": "fitted",
-    "Constraints": "constraints",
-    "Instance": "instance",
-    "NoTreeError": "solution",
-    "Progress": "solution",
-    "Solution": "solution",
-    "Status": "solution",
-    "catalogue": "testbed.catalogue",
-    "compare": "experiments.sweep",
-    "load_instance": "testbed.catalogue",
-    "generate": "testbed.families",
-    "arc_certainty": "analysis.certainty",
-    "load_result": "report.saved",
-    "build_model": "model.building",
-    "export": "model.export",
-    "extra_regret": "analysis.sensitivity",
-    "most_robust_trees": "analysis.ranking",
-    "max_regret": "analysis.regret",
-    "example_path": "examples",
-    "fit": "pipeline",
-    "read_instance": "files.instances",
-    "read_recording": "files.recordings",
-    "write_instance": "files.instances",
-    "solve": "api",
-}
+with open(os.path.join(__path__[0], "__init__.pyi"), encoding="utf-8") as _stub:
+    _MODULE_OF = {name: module for _, module, _, name, *_ in map(str.split, _stub)}
 __all__ = list(_MODULE_OF)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)
+    return getattr(import_module(_MODULE_OF[name], __name__), name)
 
 
 def __dir__() -> list[str]:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 
 class Status(StrEnum):
+    """Why a method ended. A heuristic that ends by its own rule is `FEASIBLE`."""
+
     OPTIMAL = "optimal"
     FEASIBLE = "feasible"
     TIME_LIMIT = "time_limit"

@@ -40,6 +40,7 @@ def answer(instance: Instance, arguments: argparse.Namespace, **options: Any) ->
     from ..analysis.repeated_solves import Series
     from ..analysis.sensitivity import extra_regret_over
     from ..api import solve
+    from ..experiments.typesetting import finite
 
     options["constraints"] = side_constraints.constraints_from(instance, arguments)
     arcs = instance.arc_numbers(side_constraints.edges_from(instance, arguments.extra_regret))
@@ -57,17 +58,9 @@ def answer(instance: Instance, arguments: argparse.Namespace, **options: Any) ->
         result.paragraphs.append(str(ranking))
     if len(arcs):
         extras = extra_regret_over(series, ranking[0], arcs)
-        result.fields["extra_regret"] = [_extra_json(extra) for extra in extras]
+        result.fields["extra_regret"] = [finite(extra._asdict()) for extra in extras]
         result.paragraphs.append(_extra_text(instance, extras))
     return result
-
-
-def _extra_json(extra: ExtraRegret) -> dict[str, Any]:
-    """JSON has no infinity. With the status "optimal", null says that no tree complies."""
-    return {
-        name: None if isinstance(value, float) and not math.isfinite(value) else value
-        for name, value in extra._asdict().items()
-    }
 
 
 def _extra_text(instance: Instance, extras: list[ExtraRegret]) -> str:

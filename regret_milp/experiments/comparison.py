@@ -7,13 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 from ..report.writing import check_plot
 from ..solution import Status
-from . import typesetting
 from .outcome import Outcome
 from .standings import Standings
+from .typesetting import as_csv, as_latex, as_text, finite
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+
+_COLUMNS = (
+    "instance", "method", "seed", "regret", "excess", "optimum_known", "lower_bound", "gap",
+    "seconds", "status", "error",
+)  # fmt: skip
 
 
 class Comparison(Standings):
@@ -30,24 +35,18 @@ class Comparison(Standings):
         return pd.DataFrame(self.rows(summary=summary))
 
     def to_text(self, *, summary: bool = False) -> str:
-        return typesetting.as_text(self.rows(summary=summary))
+        return as_text(self.rows(summary=summary))
 
     def to_csv(self, *, summary: bool = False) -> str:
-        return typesetting.as_csv(self.rows(summary=summary))
+        return as_csv(self.rows(summary=summary))
 
     def to_latex(self, *, summary: bool = False) -> str:
-        return typesetting.as_latex(self.rows(summary=summary))
+        return as_latex(self.rows(summary=summary))
 
     def to_dict(self) -> dict[str, Any]:
         """For JSON: `runs`, each with its tree, and `methods`, the summary."""
-        runs = [
-            typesetting.finite(self._run_row(run)) | {"root": run.root, "edges": run.edges}
-            for run in self.runs
-        ]
-        return {
-            "runs": runs,
-            "methods": [typesetting.finite(row) for row in self.rows(summary=True)],
-        }
+        runs = [self._run_row(run) | {"root": run.root, "edges": run.edges} for run in self.runs]
+        return {"runs": [*map(finite, runs)], "methods": [*map(finite, self.rows(summary=True))]}
 
     def plot_profiles(self) -> Figure:
         """Performance profiles of the regret, the time to a best tree, and the time to a proof."""
@@ -67,19 +66,8 @@ class Comparison(Standings):
         return self.to_text(summary=True)
 
     def _run_row(self, run: Outcome) -> dict[str, Any]:
-        return {
-            "instance": run.instance,
-            "method": run.method,
-            "seed": run.seed,
-            "regret": run.regret,
-            "excess": self.excess(run),
-            "optimum_known": self.best[run.instance].proved,
-            "lower_bound": run.lower_bound,
-            "gap": run.gap,
-            "seconds": run.seconds,
-            "status": run.status,
-            "error": run.error,
-        }
+        known = {"excess": self.excess(run), "optimum_known": self.best[run.instance].proved}
+        return {name: known[name] if name in known else getattr(run, name) for name in _COLUMNS}
 
     def _method_row(self, method: str, runs: list[Outcome]) -> dict[str, Any]:
         """Means are over the runs that gave a tree."""

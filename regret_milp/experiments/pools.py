@@ -1,10 +1,9 @@
-"""Where the jobs of a sweep run. Each pool has `capacity`, `submit` and `close`."""
+"""Where the jobs of a sweep run. A pool's `capacity` is how many are worth submitting at once."""
 
 import queue
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from typing import Protocol
 
 import cloudpickle
 
@@ -12,16 +11,6 @@ from ..worker import Crashed, Worker
 from .job import Answer, Job
 
 SETUP_SECONDS = 600  # importing, and compiling on a machine that has never run the solver
-
-
-class Pool(Protocol):
-    @property
-    def capacity(self) -> int:
-        """How many jobs are worth submitting at once."""
-
-    def submit(self, job: Job, kill_after: float) -> Future[Answer]: ...
-
-    def close(self) -> None: ...
 
 
 class ThisProcess:
@@ -89,6 +78,9 @@ class DaskCluster:
     def close(self) -> None:
         self._executor.shutdown(wait=False)
         self._client.close()
+
+
+Pool = ThisProcess | LocalProcesses | DaskCluster
 
 
 def _answer(worker: Worker, task: bytes, kill_after: float) -> Answer:

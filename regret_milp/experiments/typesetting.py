@@ -51,8 +51,8 @@ def as_csv(rows: Sequence[Row]) -> str:
 
 
 def finite(row: Row) -> Row:
-    """JSON has no infinity, which is the excess over an optimum of 0."""
-    return {column: None if value == math.inf else value for column, value in row.items()}
+    """JSON has no infinity and no NaN."""
+    return {k: None if isinstance(v, float) and not math.isfinite(v) else v for k, v in row.items()}
 
 
 def _cells(rows: Sequence[Row], escape: Callable[[str], str], mark: str) -> list[list[str]]:

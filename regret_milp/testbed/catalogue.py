@@ -7,7 +7,6 @@ import functools
 import json
 import math
 import zlib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -146,11 +145,6 @@ def entries() -> dict[str, Entry]:
         record["name"]: Entry(**record | {"edges": tuple(map(tuple, record["edges"]))})
         for record in records
     }
-
-
-def index_text(listed: Iterable[Entry]) -> str:
-    """What `entries` reads."""
-    return "".join(json.dumps(entry._asdict(), separators=(",", ":")) + "\n" for entry in listed)
 
 
 def _suggestion(name: str) -> str:
