@@ -60,11 +60,8 @@ def scaled(
     arcs = np.arange(graph.arcs)
     options = {"directed": graph.directed, "free_root": graph.free_root}
     if (wide & chosen).any():
-        graph = cost_graph(
-            graph.nodes, graph.tail, graph.head, lower, lower + width, arcs, **options
-        )
-        arcs = graph.origin
-        width = width[arcs]
+        graph = graph.with_costs(lower, lower + width)
+        arcs, width = graph.origin, width[graph.origin]
     compress = _compress_directed if graph.directed else _compress_undirected
     lower, keep = compress(graph, width, regret)
     factor = SCALED_REGRET / regret

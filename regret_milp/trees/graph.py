@@ -37,6 +37,11 @@ class CostGraph(NamedTuple):
         chosen[arcs] = True
         return chosen
 
+    def with_costs(self, lower: Floats, upper: Floats) -> "CostGraph":
+        """The same arcs, in the order of these costs."""
+        columns = (self.tail, self.head, lower, upper, np.arange(self.arcs))
+        return cost_graph(self.nodes, *columns, directed=self.directed, free_root=self.free_root)
+
     def subgraph(self, keep: Mask | Ints) -> "CostGraph":
         """Of the arcs in a mask, or in a rising list."""
         arcs = np.flatnonzero(keep) if keep.dtype == np.bool_ else keep.astype(np.int64)

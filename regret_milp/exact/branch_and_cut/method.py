@@ -10,10 +10,10 @@ from regret_milp.arrays import Floats, Mask, MaskTable
 from regret_milp.incumbent import Incumbent
 from regret_milp.reductions.scaling import SCALED_REGRET, solve_scaled
 from regret_milp.run import Stopped
-from regret_milp.trees.graph import CostGraph, cost_graph
+from regret_milp.trees.graph import CostGraph
 
 from .bounding import Bounder
-from .cuts.rival import NoRival
+from .cuts.rival import Rival
 from .lp.open_arcs import OFF
 from .parts import solve_by_parts
 from .quick_search import quick_search
@@ -62,35 +62,29 @@ def root_cuts(incumbent: Incumbent) -> RootCuts:
 
 def _find_any_tree(incumbent: Incumbent) -> None:
     """Search by the arcs' ranks, which need no scaling, for a tree that meets the rules."""
-    graph, arcs = incumbent.graph, np.arange(incumbent.graph.arcs)
+    graph = incumbent.graph
     rank = np.argsort(np.argsort(graph.lower + graph.upper)) / max(graph.arcs, 1)
-    options = {"directed": graph.directed, "free_root": graph.free_root}
-    ranked = cost_graph(graph.nodes, graph.tail, graph.head, rank, rank, arcs, **options)
+    ranked = graph.with_costs(rank, rank)
 
     def found(trial: Incumbent) -> None:
         incumbent.offer(ranked.origin[trial.tree])
         raise _Found
 
-    trial = Incumbent(
-        ranked, incumbent.run, incumbent.rules.renumbered(ranked.origin), on_tree=found
-    )
+    rules = incumbent.rules.renumbered(ranked.origin)
+    trial = Incumbent(ranked, incumbent.run, rules, on_tree=found)
     if graph.nodes > 1:
-        rival = NoRival(first_program(trial, trial.rules.allowed))
+        rival = Rival(first_program(trial, trial.rules.allowed))
         Search(Bounder(trial, 0.0), rival, 0.0).finish()
     incumbent.prove(math.inf)
 
 
 def _solve(unscaled: Incumbent) -> None:
-    def search(incumbent: Incumbent) -> None:
-        step = _common_step(unscaled.graph, unscaled.regret) * SCALED_REGRET / unscaled.regret
-        _search(Bounder(incumbent, step))
-
-    solve_scaled(unscaled, search)
+    solve_scaled(unscaled, lambda incumbent: _search(incumbent, unscaled))
 
 
-def _search(bounder: Bounder) -> None:
-    incumbent = bounder.incumbent
-    is_open = incumbent.rules.allowed
+def _search(incumbent: Incumbent, unscaled: Incumbent) -> None:
+    step = _common_step(unscaled.graph, unscaled.regret) * SCALED_REGRET / unscaled.regret
+    bounder, is_open = Bounder(incumbent, step), incumbent.rules.allowed
     if incumbent.graph.directed and not len(incumbent.rules.rows.lower):
         is_open = quick_search(bounder)
     if incumbent.closed:
@@ -110,9 +104,6 @@ def _common_step(graph: CostGraph, regret: float) -> float:
         step = closest / divisor
         if step < _LEAST_STEP * regret:
             break
-        if (
-            2 * graph.nodes * np.abs(costs - step * (costs / step).round()).max()
-            < ZERO / 10 * regret
-        ):
+        if 20 * graph.nodes * np.abs(costs - step * (costs / step).round()).max() < ZERO * regret:
             return float(step)
     return 0.0

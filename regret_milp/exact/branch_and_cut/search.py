@@ -45,7 +45,9 @@ class Search:
         others = min(self.run.threads, _MOST_THREADS) - 1
         self._work(self.rival, self.run.seconds + _SECONDS_ALONE if others else math.inf)
         if self.waiting:
-            shared = {id(whole): whole for whole in (self.run, self.bounder.incumbent)}
+            program = self.rival.program
+            fixed = self.run, program.incumbent, program.ways, program.open_arcs
+            shared = {id(whole): whole for whole in fixed}
             with ThreadPoolExecutor(others) as pool:
                 rivals = [copy.deepcopy(self.rival, dict(shared)) for _ in range(others)]
                 workers = [pool.submit(self._work, rival, math.inf) for rival in rivals]

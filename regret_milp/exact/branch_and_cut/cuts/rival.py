@@ -10,10 +10,11 @@ from regret_milp.arrays import Floats, Mask
 from ..lp.program import TreeProgram
 
 
-class Rival(ABC):
+class Rival:
     """Rows and columns in a `TreeProgram` that bound the rival's cost from above.
 
-    At a spanning tree x, `separate` and `price` must between them make the bound exact.
+    At a spanning tree x, `separate` and `price` must between them make the bound exact. This
+    class itself adds nothing, which suits a search that only asks whether any tree meets the rules.
     """
 
     row_patience = 10  # solves for which an idle row is kept
@@ -22,16 +23,16 @@ class Rival(ABC):
     def __init__(self, program: TreeProgram) -> None:
         self.program = program
 
-    @abstractmethod
     def separate(self, violation: float) -> int:
         """Add cuts that the last solution violates, but none worth much less than `violation`."""
+        return 0
 
-    @abstractmethod
     def price(self, allowance: float, *, insist: bool = False) -> tuple[float, int]:
         """How far the bound could fall through the rival's columns, and how many were added.
 
         A fall within `allowance` needs no new columns. With `insist`, try hard to show that it is.
         """
+        return 0.0, 0
 
     def strengthen(self) -> bool:
         """Turn to dearer cuts, if there are any."""
@@ -41,21 +42,11 @@ class Rival(ABC):
         if staying := self.program.purge(self.row_patience, self.column_patience):
             self.keep_only(*staying)
 
-    def keep_only(self, cuts: Mask, columns: Mask) -> None:  # noqa: B027
+    def keep_only(self, cuts: Mask, columns: Mask) -> None:
         """The program has dropped the others."""
 
 
-class NoRival(Rival):
-    """For a search that only asks whether any tree meets the rules."""
-
-    def separate(self, violation: float) -> int:
-        return 0
-
-    def price(self, allowance: float, *, insist: bool = False) -> tuple[float, int]:
-        return 0.0, 0
-
-
-class CuttingPlanes(Rival):
+class CuttingPlanes(Rival, ABC):
     """A rival whose cost is a sum of a few bounded terms θ, each held down by cuts."""
 
     @abstractmethod

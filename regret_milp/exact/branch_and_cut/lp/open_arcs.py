@@ -35,9 +35,6 @@ class Orientation:
         graph = self.graph
         return (np.arange(graph.arcs) - graph.first[graph.head] < count).nonzero()[0]
 
-    def __deepcopy__(self, memo: object) -> "Orientation":
-        return self
-
 
 class OpenArcs:
     """The open arcs, numbered from 0, so that a `State` is short once most arcs are ruled out."""
@@ -75,6 +72,3 @@ class OpenArcs:
             others[others == FREE] = OFF
         state[ways] = side
         return state
-
-    def __deepcopy__(self, memo: object) -> "OpenArcs":
-        return self

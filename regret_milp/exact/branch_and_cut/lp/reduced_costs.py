@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Floats, Ints, IntTable, Mask, MaskTable
+from regret_milp.arrays import Floats, Ints, IntTable, MaskTable
 from regret_milp.kernels import kernel
 from regret_milp.trees.edmonds import contract, paid_sets
 from regret_milp.trees.graph import CostGraph
@@ -40,32 +40,24 @@ def price_arcs(program: TreeProgram) -> Prices:
     bound = duals[duals != 0] @ limit[duals != 0] + inside @ (sets.sum(axis=1) - 1)
 
     row, arc, value = ledger.terms
-    cost = open_arcs.graph.upper - np.bincount(
-        open_arcs.number[arc], duals[row] * value, len(open_arcs.arcs)
-    )
+    graph = open_arcs.graph
+    cost = graph.upper - np.bincount(open_arcs.number[arc], duals[row] * value, graph.arcs)
     wanted = np.full(program.graph.nodes, -1)
-    is_open, member = program.state != OFF, memberships(sets)
-    bound += _least_costs(open_arcs.graph, member, inside, is_open, ledger.column_of, cost, wanted)
+    cost[program.state == OFF] = np.inf
+    bound += _least_costs(graph, memberships(sets), inside, ledger.column_of, cost, wanted)
     return Prices(float(bound), cost, wanted[wanted >= 0])
 
 
 def nested_subtours(program: TreeProgram, prices: Prices) -> MaskTable:
     """The sets of Edmonds' dual for the reduced costs: all that these duals still lack."""
     graph = program.open_arcs.graph
-    cost = np.where(program.state == OFF, np.inf, prices.reduced_cost)
-    nested = contract(graph._replace(lower=np.full(graph.arcs, -np.inf)), cost)
+    nested = contract(graph._replace(lower=np.full(graph.arcs, -np.inf)), prices.reduced_cost)
     return distinct(paid_sets(nested), besides=program.subtours)
 
 
 @kernel
 def _least_costs(
-    graph: CostGraph,
-    member: IntTable,
-    duals: Floats,
-    is_open: Mask,
-    column_of: Ints,
-    cost: Floats,
-    wanted: Ints,
+    graph: CostGraph, member: IntTable, duals: Floats, column_of: Ints, cost: Floats, wanted: Ints
 ) -> float:
     """Charge the subtours' duals, take each node's least cost off its arcs, and sum those.
 
@@ -75,7 +67,7 @@ def _least_costs(
     for node in range(1, graph.nodes):
         least, least_present, best = np.inf, np.inf, -1
         for arc in range(graph.first[node], graph.first[node + 1]):
-            if not is_open[arc]:
+            if cost[arc] == np.inf:
                 continue
             for word in range(member.shape[1]):
                 cost[arc] -= weigh(member[node, word] & member[graph.tail[arc], word], word, duals)
