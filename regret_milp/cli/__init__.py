@@ -13,20 +13,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
-COMMANDS: list[str] = [
-    "fit",
-    "solve",
-    "export",
-    "verify",
-    "plan",
-    "samples",
-    "generate",
-    "catalogue",
-    "compare",
-    "reproduce",
-]
-
-
+COMMANDS = (
+    "fit", "solve", "export", "verify", "plan", "samples",
+    "generate", "catalogue", "compare", "reproduce",
+)  # fmt: skip
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141  # the last two as a shell reports them
 
 

@@ -6,7 +6,6 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -104,6 +103,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _instances(arguments: argparse.Namespace) -> list[Any]:
     """Names stay names, to be built one at a time, unless an option alters their instances."""
+    from dataclasses import replace
+
     from ..experiments.sources import is_file, names_matching
 
     altered = arguments.sense or arguments.root is not None or arguments.undirected

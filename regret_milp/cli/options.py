@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import dataclasses
 import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -37,6 +36,8 @@ def instance_from(source: str, arguments: argparse.Namespace) -> Instance:
     if os.path.exists(source) or set(source) & set("./\\"):
         return read_instance(source, sheet=arguments.sheet, decimal=arguments.decimal, **given)
 
+    from dataclasses import replace
+
     from ..testbed.catalogue import load_instance
 
     try:
@@ -46,7 +47,7 @@ def instance_from(source: str, arguments: argparse.Namespace) -> Instance:
     if arguments.undirected and instance.directed:
         raise ValueError(f"{source} is directed; the undirected families have names of their own")
     given["root"] = find_label(instance.labels, arguments.root)
-    return dataclasses.replace(instance, **{k: v for k, v in given.items() if v is not None})
+    return replace(instance, **{k: v for k, v in given.items() if v is not None})
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:

@@ -7,6 +7,8 @@ from contextlib import closing
 
 import cloudpickle
 
+from ..checks import whole_number
+from ..cores import available_cores
 from ..worker import Crashed, Worker
 from .job import Answer, Job
 
@@ -81,6 +83,15 @@ class DaskCluster:
 
 
 Pool = ThisProcess | LocalProcesses | DaskCluster
+
+
+def new_pool(workers: int | None, cluster: str | None, threads: int) -> Pool:
+    if cluster is not None:
+        if workers is not None:
+            raise ValueError("a cluster has its own workers; give either workers or cluster")
+        return DaskCluster(cluster)
+    workers = max(available_cores() // threads, 1) if workers is None else workers
+    return LocalProcesses(workers) if whole_number("workers", workers) else ThisProcess()
 
 
 def _answer(worker: Worker, task: bytes, kill_after: float) -> Answer:

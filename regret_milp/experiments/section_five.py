@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -49,14 +50,8 @@ class SectionFive:
             return ", ".join(edge_text(self.instance, arc) for arc in sorted(arcs)) or "none"
 
         rows = [
-            (
-                name,
-                number_text(regret),
-                number_text(loss),
-                str(count),
-                edges_text({*arcs} - self.common),
-            )
-            for name, arcs, regret, loss, count in self.sampled + self.others
+            (name, *map(number_text, figures), edges_text({*arcs} - self.common))
+            for name, arcs, *figures in self.sampled + self.others
         ]
         header = ("tree", "regret", "true loss", "scenarios", "arcs besides the common ones")
         return (
@@ -68,19 +63,14 @@ class SectionFive:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        def edges(arcs: Arcs) -> list[Any]:
-            return [self.instance.edge(arc) for arc in arcs]
+        def edges(arcs: Iterable[int]) -> list[Any]:
+            return [self.instance.edge(arc) for arc in sorted(arcs)]
 
         trees = [tree._asdict() for tree in self.sampled + self.others]
         for tree in trees:
             tree["edges"] = edges(tree.pop("arcs"))
-        common = edges(tuple(sorted(self.common)))
-        return {
-            "covered": self.covered,
-            "distinct": self.distinct,
-            "common": common,
-            "trees": trees,
-        }
+        counts = {"covered": self.covered, "distinct": self.distinct}
+        return counts | {"common": edges(self.common), "trees": trees}
 
     def plot(self) -> Figure:
         from ..report.drawing import Panel, Stroke, sheet, tree_panel
@@ -98,10 +88,8 @@ class SectionFive:
 def section_five(*, seed: int, interval: str) -> SectionFive:
     """The paper does not give its matrix, so `seed` draws one, and the recording and scenarios."""
     whole_number("seed", seed)
-    estimators = import_estimators()
-    from estimators import VarNetwork
-
-    network, random = VarNetwork.random(PROCESSES, seed=seed), np.random.default_rng([seed, 1])
+    estimators, random = import_estimators(), np.random.default_rng([seed, 1])
+    network = estimators.VarNetwork.random(PROCESSES, seed=seed)
     recording = network.sample(ROWS, seed=random)
     box = estimators.directed_information(recording, order=1, model="gaussian", interval=interval)
     labels = [f"X{number}" for number in range(1, PROCESSES + 1)]

@@ -6,25 +6,22 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
 from itertools import count, product
 from typing import NamedTuple
 
 from ..api import settings_from
 from ..checks import whole_number
-from ..cores import available_cores
 from ..instance import Instance
 from ..kernels import ensure_compiled
-from ..methods import METHODS
+from ..methods import method_names
 from .comparison import Comparison
 from .job import Answer, Job
 from .journal import Journal
 from .outcome import Outcome, score
-from .pools import DaskCluster, LocalProcesses, Pool, ThisProcess
+from .pools import Pool, new_pool
 from .sources import (
     Contender,
     InstanceSource,
-    Loader,
     instance_digest,
     method_version,
     named_instances,
@@ -77,89 +74,45 @@ def compare(
     threads = settings_from(time_limit=time_limit, threads=threads).new_run().threads
     if kill_after is None:
         kill_after = 10 + 2 * (DEFAULT_SECONDS if time_limit is None else time_limit)
-    _check_pool_options(workers, cluster, kill_after)
-    sweep = _Sweep(
-        named_methods(methods, pickled=workers != 0),
-        named_instances(instances),
-        _listed_seeds(seeds),
-        time_limit,
-        threads,
-        progress,
-    )
+    if not (isinstance(kill_after, numbers.Real) and kill_after > 0):
+        raise ValueError(f"kill_after must be a positive number of seconds, not {kill_after!r}")
+    seeds, contenders = _listed_seeds(seeds), named_methods(methods, pickled=workers != 0)
+    loaders = named_instances(instances)
+    references: dict[str, Reference] = {}
+    outcomes: list[tuple[int, Outcome]] = []
+    resumed, interrupted = 0, False
+
+    def tasks() -> Iterator[_Task]:
+        versions = {label: method_version(method) for label, method in contenders.items()}
+        positions = count()
+        for name, load in loaders.items():
+            instance = load()
+            digest, references[name] = instance_digest(instance), recorded_reference(instance)
+            for (label, method), seed in product(contenders.items(), seeds):
+                limits = (seed, _seconds_for(method, time_limit), threads)
+                identity = repr((name, digest, label, versions[label], *limits))
+                key = hashlib.sha256(identity.encode()).hexdigest()[:24]
+                yield _Task(next(positions), key, label, Job(instance, method, *limits))
+
     ensure_compiled()  # here and once, rather than in every worker
     with ExitStack() as stack:
         log = None if journal is None else stack.enter_context(closing(Journal(journal)))
-        processes = max(available_cores() // threads, 1) if workers is None else workers
-        return sweep.run(stack.enter_context(closing(_pool(processes, cluster))), log, kill_after)
-
-
-@dataclass
-class _Sweep:
-    methods: dict[str, Contender]
-    loaders: dict[str, Loader]
-    seeds: list[int]
-    time_limit: float | None
-    threads: int
-    progress: Callable[[int, int], object] | None
-    outcomes: dict[int, Outcome] = field(default_factory=dict)
-    references: dict[str, Reference] = field(default_factory=dict)
-    resumed: int = 0
-
-    def run(self, pool: Pool, log: Journal | None, kill_after: float) -> Comparison:
-        interrupted = False
+        pool = stack.enter_context(closing(new_pool(workers, cluster, threads)))
         try:
-            for task, answer in _answers(self._still_to_run(log), pool, kill_after):
-                outcome = score(task.job.instance, task.method_name, task.job.seed, answer)
-                if log:
-                    log.add(task.key, outcome)
-                self._note(task, outcome)
+            for task, outcome, is_old in _outcomes(tasks(), log, pool, kill_after):
+                outcomes.append((task.position, outcome))
+                resumed += is_old
+                if progress:
+                    progress(len(outcomes), len(loaders) * len(contenders) * len(seeds))
         except KeyboardInterrupt:
             interrupted = True
-        runs = [self.outcomes[position] for position in sorted(self.outcomes)]
-        return Comparison(runs, self.references, self.resumed, interrupted)
-
-    def _still_to_run(self, log: Journal | None) -> Iterator[_Task]:
-        for task in self._tasks():
-            if log and task.key in log.records:
-                self.resumed += 1
-                self._note(task, Outcome.from_record(log.records[task.key], task.job.instance))
-            else:
-                yield task
-
-    def _tasks(self) -> Iterator[_Task]:
-        versions = {label: method_version(method) for label, method in self.methods.items()}
-        positions = count()
-        for name, load in self.loaders.items():
-            instance = load()
-            digest = instance_digest(instance)
-            self.references[name] = recorded_reference(instance)
-            for (label, method), seed in product(self.methods.items(), self.seeds):
-                settings = (seed, self._seconds_for(method), self.threads)
-                identity = repr((name, digest, label, versions[label], *settings))
-                key = hashlib.sha256(identity.encode()).hexdigest()[:24]
-                yield _Task(next(positions), key, label, Job(instance, method, *settings))
-
-    def _seconds_for(self, method: Contender) -> float | None:
-        if self.time_limit is not None:
-            return float(self.time_limit)
-        stops_itself = isinstance(method, str) and not METHODS[method].exact
-        return None if stops_itself else DEFAULT_SECONDS
-
-    def _note(self, task: _Task, outcome: Outcome) -> None:
-        self.outcomes[task.position] = outcome
-        if self.progress:
-            self.progress(
-                len(self.outcomes), len(self.loaders) * len(self.methods) * len(self.seeds)
-            )
+    return Comparison([run for _, run in sorted(outcomes)], references, resumed, interrupted)
 
 
-def _check_pool_options(workers: int | None, cluster: str | None, kill_after: float) -> None:
-    if workers is not None:
-        whole_number("workers", workers)
-    if workers is not None and cluster is not None:
-        raise ValueError("a cluster has its own workers; give either workers or cluster")
-    if not (isinstance(kill_after, numbers.Real) and kill_after > 0):
-        raise ValueError(f"kill_after must be a positive number of seconds, not {kill_after!r}")
+def _seconds_for(method: Contender, time_limit: float | None) -> float | None:
+    if time_limit is not None:
+        return float(time_limit)
+    return None if method in method_names(exact=False) else DEFAULT_SECONDS
 
 
 def _listed_seeds(seeds: int | Iterable[int]) -> list[int]:
@@ -171,22 +124,26 @@ def _listed_seeds(seeds: int | Iterable[int]) -> list[int]:
     return [whole_number("seed", seed) for seed in listed]
 
 
-def _pool(processes: int, cluster: str | None) -> Pool:
-    if cluster is not None:
-        return DaskCluster(cluster)
-    return LocalProcesses(processes) if processes else ThisProcess()
+def _outcomes(
+    tasks: Iterator[_Task], log: Journal | None, pool: Pool, kill_after: float
+) -> Iterator[tuple[_Task, Outcome, bool]]:
+    """As they end, and whether they came from the journal.
 
-
-def _answers(
-    tasks: Iterator[_Task], pool: Pool, kill_after: float
-) -> Iterator[tuple[_Task, Answer]]:
-    """As they end. Tasks are drawn only as the pool has room, so few instances are in memory."""
+    Tasks are drawn only as the pool has room, so few instances are in memory.
+    """
     running: dict[Future[Answer], _Task] = {}
     while True:
         room = pool.capacity
         while len(running) < room and (task := next(tasks, None)):
-            running[pool.submit(task.job, kill_after)] = task
+            if log and task.key in log.records:
+                yield task, Outcome.from_record(log.records[task.key], task.job.instance), True
+            else:
+                running[pool.submit(task.job, kill_after)] = task
         if not running:
             return
         for future in wait(running, return_when=FIRST_COMPLETED).done:
-            yield running.pop(future), future.result()
+            task = running.pop(future)
+            outcome = score(task.job.instance, task.method_name, task.job.seed, future.result())
+            if log:
+                log.add(task.key, outcome)
+            yield task, outcome, False

@@ -20,10 +20,6 @@ Check = Callable[[], None]
 Item = TypeVar("Item")
 
 
-def unchecked() -> None:
-    """For builds that have no time limit."""
-
-
 def paced(items: Iterable[Item], check: Check) -> Iterator[Item]:
     for count, item in enumerate(items):
         if count % 1024 == 0:
@@ -39,7 +35,7 @@ def add_spanning(
     block: Any,
     graph: CostGraph,
     x: Sequence[Any],
-    check: Check = unchecked,
+    check: Check = lambda: None,
     names: Sequence[Hashable] | None = None,
 ) -> None:
     """`x` is a spanning tree: its arcs carry one unit from the root to every other node.
@@ -78,7 +74,7 @@ def add_worst_case(
     graph: CostGraph,
     x: Sequence[Any],
     rival_cost: Any,
-    check: Check = unchecked,
+    check: Check = lambda: None,
     on_commodity: Callable[[Any], None] = lambda commodity: None,
 ) -> None:
     """`rival_cost` is at most the cost of the cheapest tree in the worst scenario of `x`.

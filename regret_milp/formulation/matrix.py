@@ -10,13 +10,13 @@ from pyomo.repn import generate_standard_repn
 
 from ..arrays import Floats
 from ..linear import Entries, LinearRows, Program
-from .blocks import Check, paced, unchecked
+from .blocks import Check, paced
 
 
 class Matrix:
     """Its columns are the given variables, and then others as constraints bring them up."""
 
-    def __init__(self, variables: Iterable[Any], check: Check = unchecked) -> None:
+    def __init__(self, variables: Iterable[Any], check: Check = lambda: None) -> None:
         self.variables, self._check = list(variables), check
         self._number = {id(variable): column for column, variable in enumerate(self.variables)}
         self._sides, self._sizes = array("d"), array("q")

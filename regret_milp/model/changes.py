@@ -19,8 +19,10 @@ def added_program(model: Any) -> tuple[Program, list[Any]]:
     matrix = Matrix(decisions)
     matrix.add(_added_constraints(model, model))
     uses_flow = model.spanning.domains_changed()
+    dual = model.worst_case.component_data_objects(pyo.Var) if model.worst_case.built else ()
+    of_the_rival = {id(model.rival_cost), *map(id, dual)}
     for variable in matrix.variables[len(decisions) :]:
-        if variable is model.rival_cost or _is_inside(variable, model.worst_case):
+        if id(variable) in of_the_rival:
             _refuse(f"a constraint uses {variable.name}, but only the chosen tree can be bound")
         uses_flow |= variable.parent_block() is model.spanning
     if uses_flow:
@@ -67,13 +69,6 @@ def _added_constraints(block: Any, model: Any) -> Iterator[Any]:
                 yield from _added_constraints(part, model)
             else:
                 _refuse(f"the {component.ctype.__name__} {part.name} is not a linear constraint")
-
-
-def _is_inside(variable: Any, block: Any) -> bool:
-    parent = variable.parent_block()
-    while parent is not None and parent is not block:
-        parent = parent.parent_block()
-    return parent is block
 
 
 def _refuse(change: str) -> NoReturn:
