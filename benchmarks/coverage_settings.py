@@ -12,7 +12,7 @@ from scipy.signal import lfilter
 from scipy.special import entr
 
 import estimators
-from estimators.data.sample import Floats
+from estimators.arrays import Floats
 from estimators.simulate.markov import MarkovNetwork
 from estimators.simulate.var import VarNetwork, gaussian_directed_information
 

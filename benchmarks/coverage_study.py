@@ -19,7 +19,7 @@ from scipy.special import chndtr, chndtrinc
 from scipy.stats import binom
 
 import estimators
-from estimators.data.sample import Floats
+from estimators.arrays import Floats
 
 CONFIDENCE = 0.95
 WIDTH_REPLICATES = 20

@@ -113,7 +113,7 @@ def main() -> None:
         for path in options.tables:
             compare_with_scikit_learn(path)
         return
-    if options.memory:
+    if options.inflation:
         print("| Symbols | Signals | Rows | Seconds | Peak GB |\n|---|---|---|---|---|")
         with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
             for symbols in (None, 2, 4):

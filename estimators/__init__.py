@@ -1,9 +1,10 @@
 """Samples in, simultaneous confidence intervals on information out."""
 
+from estimators.checks import DataError
 from estimators.information import directed_information, mutual_information
 from estimators.intervals.result import Intervals
 from estimators.intervals.table import INTERVALS
-from estimators.models.parametric.custom import likelihood_model
+from estimators.models.custom import likelihood_model
 from estimators.models.parametric.likelihood import Likelihood
 from estimators.models.table import MODELS, Model
 from estimators.pilot import pilot_bound, pilot_exponent
@@ -21,6 +22,7 @@ __all__ = [
     "INTERVALS",
     "MODELS",
     "AsymptoticBound",
+    "DataError",
     "DiscreteTree",
     "FiniteSampleBound",
     "GaussianTree",

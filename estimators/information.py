@@ -3,20 +3,25 @@
 from collections.abc import Callable, Hashable
 from functools import partial
 from inspect import signature
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+from estimators.arrays import Floats
+from estimators.checks import check_share, listed, whole_number
 from estimators.data.recording import Recording, as_recording
-from estimators.data.sample import Floats, Sample, listed
+from estimators.data.sample import Sample
 from estimators.data.screening import check_signals, drop_clocks, split_trials
-from estimators.data.spikes import binned_spikes, for_spike_model, refuse_unbinned
-from estimators.data.timeline import choose_order, complete_rows, differenced, usable_rows
+from estimators.data.spikes import binned_spikes, refuse_unbinned
+from estimators.data.timeline import complete_rows, differenced, usable_rows
+from estimators.intervals.default import Bounds, Estimation
 from estimators.intervals.result import Intervals
-from estimators.intervals.table import INTERVALS, Estimation
-from estimators.models.evidence import Bounds
-from estimators.models.table import Model, check_fit, choose_model, named_model
+from estimators.intervals.table import INTERVALS
+from estimators.models.choice import check_fit, choose_model, for_spike_model
+from estimators.models.order import choose_order
+from estimators.models.table import Model, named_model
+
+Method = Callable[[Estimation], Bounds]
 
 
 def directed_information(
@@ -29,7 +34,7 @@ def directed_information(
     difference: bool = False,
     bins: int | None = None,
     bin_width: float | None = None,
-    interval: str = "default",
+    interval: str | Method = "default",
     **interval_options: Any,
 ) -> Intervals:
     """What each column's past tells of each other column's present, beyond that column's own past.
@@ -53,9 +58,8 @@ def directed_information(
     >>> intervals.model, intervals.order, (intervals.lower > 0).tolist()
     ('gaussian', 1, [[False, True], [False, False]])
     """
-    _check_whole("order", order, least=1)
-    _check_whole("bins", bins, least=2)
-    _check_confidence(confidence)
+    order = None if order is None else whole_number("order", order, 1)
+    check_share("confidence", confidence)
     method = _interval_method(interval, interval_options)
     chosen = named_model(model, bins)
     if bin_width is None:
@@ -75,7 +79,7 @@ def mutual_information(
     model: str | Model | None = None,
     confidence: float = 0.95,
     bins: int | None = None,
-    interval: str = "default",
+    interval: str | Method = "default",
     **interval_options: Any,
 ) -> Intervals:
     """What each column tells of each other column, where the rows are independent samples.
@@ -87,8 +91,7 @@ def mutual_information(
     >>> (mutual_information(x).lower[0] > 0).tolist()
     [False, True, False]
     """
-    _check_whole("bins", bins, least=2)
-    _check_confidence(confidence)
+    check_share("confidence", confidence)
     method = _interval_method(interval, interval_options)
     chosen = named_model(model, bins)
     if chosen and not chosen.independent_rows:
@@ -102,7 +105,7 @@ def _estimate(
     model: Model | None,
     order: int | None,
     confidence: float,
-    method: Callable[[Estimation], Bounds],
+    method: Method,
 ) -> Intervals:
     labels = recording.labels
     if len(labels) < 2:
@@ -124,7 +127,7 @@ def _estimate(
         order = choose_order(model, values, labels, history)
         rows = usable_rows(history, order)
         notices.append(f"Chose order {order}, by the Bayesian information criterion.")
-    sample = Sample(values, labels, rows, int(order))
+    sample = Sample(values, labels, rows, order)
     evidence = model.evidence(sample)
     bounds = method(Estimation(sample, model, evidence, confidence, notices))
     lower, estimate, upper, plugin = (_tidy(part, sample) for part in (*bounds, evidence.plugin))
@@ -149,7 +152,9 @@ def _tidy(matrix: Floats, sample: Sample) -> Floats:
     return matrix
 
 
-def _interval_method(name: str, options: dict[str, Any]) -> Callable[[Estimation], Bounds]:
+def _interval_method(name: str | Method, options: dict[str, Any]) -> Method:
+    if callable(name):
+        return name
     if name not in INTERVALS:
         raise ValueError(f"unknown interval {name!r}; choose from {', '.join(INTERVALS)}")
     try:
@@ -157,14 +162,3 @@ def _interval_method(name: str, options: dict[str, Any]) -> Callable[[Estimation
     except TypeError as error:
         raise ValueError(f"wrong options for the interval {name!r}: {error}") from None
     return partial(INTERVALS[name], **options)
-
-
-def _check_whole(name: str, value: int | None, *, least: int) -> None:
-    whole = isinstance(value, Integral) and not isinstance(value, bool)
-    if value is not None and not (whole and value >= least):
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
-
-
-def _check_confidence(confidence: float) -> None:
-    if not (isinstance(confidence, Real) and 0 < confidence < 1):
-        raise ValueError(f"confidence must lie between 0 and 1, such as 0.95, not {confidence!r}")

@@ -9,9 +9,10 @@ from estimators.data.recording import as_recording
 from estimators.data.screening import drop_clocks
 from estimators.data.timeline import complete_rows
 from estimators.information import directed_information, mutual_information
-from estimators.intervals.paper import MAY_MISS
+from estimators.intervals.default import Bounds, Estimation
+from estimators.intervals.paper import standard_errors
 from estimators.models.table import named_model
-from estimators.planning import AsymptoticBound, simultaneous_quantile
+from estimators.planning import AsymptoticBound
 from estimators.trees.exponents.discrete import RowLaw
 from estimators.trees.exponents.gaussian import GaussianLaw
 from estimators.trees.exponents.rates import ErrorExponent, exponent_of
@@ -49,7 +50,7 @@ def pilot_exponent(
     recording, _ = complete_rows(drop_clocks(as_recording(data), in_time=False))
     values = chosen.prepare(recording.values)
     law: Law
-    if chosen.takes == "symbols":
+    if values.dtype.kind == "u":
         law = RowLaw(values, np.ones(found.rows), found.labels)
     else:
         law = GaussianLaw(values @ values.T)
@@ -64,12 +65,15 @@ def pilot_bound(data: Any, **options: Any) -> PilotBound:
 
     The options are those of `directed_information`.
     """
-    found = directed_information(data, interval="delta", **options)
-    signals = len(found.labels)
-    half_width = np.maximum(found.upper - found.estimate, found.estimate - found.lower).max()
-    error = half_width / simultaneous_quantile(signals * (signals - 1), found.confidence)
-    variance = float(found.rows * error**2)
-    notices = tuple(text for text in found.notices if text != MAY_MISS.format("delta"))
+    found = directed_information(data, interval=_one_standard_error, **options)
     return PilotBound(
-        signals=signals, variance=variance, confidence=found.confidence, notices=notices
+        signals=len(found.labels),
+        variance=float(found.rows * (found.upper - found.estimate).max() ** 2),
+        confidence=found.confidence,
+        notices=found.notices,
     )
+
+
+def _one_standard_error(estimation: Estimation) -> Bounds:
+    centre, errors = standard_errors(estimation)
+    return centre - errors, centre, centre + errors

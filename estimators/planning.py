@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Integral
 
 from scipy.special import lambertw, ndtri
+
+from estimators.checks import check_positive, check_share, whole_number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,11 +28,12 @@ class FiniteSampleBound:
     confidence: float = 0.95
 
     def __post_init__(self) -> None:
-        _check_network(self.signals, self.confidence)
-        _check_whole("symbols", self.symbols, 2)
-        _check_whole("order", self.order, 1)
+        whole_number("signals", self.signals, 2)
+        check_share("confidence", self.confidence)
+        whole_number("symbols", self.symbols, 2)
+        whole_number("order", self.order, 1)
         # Any sooner, the rows still include one of the starting state's.
-        _check_whole(f"at order {self.order}, mixing_steps", self.mixing_steps, self.order + 1)
+        whole_number(f"at order {self.order}, mixing_steps", self.mixing_steps, self.order + 1)
         if not 0 < self.minorization <= 1:
             raise ValueError(f"minorization must be above 0 and at most 1, not {self.minorization}")
         if (2 * self.order + 1) * math.log10(self.symbols) > 100:
@@ -42,7 +44,7 @@ class FiniteSampleBound:
 
         The rows may come in several unbroken `segments`, each of which pays for its own start.
         """
-        _check_whole("rows", rows, 1)
+        whole_number("rows", rows, 1)
         error = self._memory * (2 * segments / rows + self._deviations / math.sqrt(rows))  # ε
         return (
             -4 * self._cells * error * math.log(error) if self._cells * error <= 0.5 else math.inf
@@ -50,7 +52,7 @@ class FiniteSampleBound:
 
     def rows(self, half_width: float) -> int:
         """The fewest rows that give this δ."""
-        _check_positive("half_width", half_width)
+        check_positive("half_width", half_width)
         error, scaled = 0.5 / self._cells, half_width / (4 * self._cells)
         if scaled < -error * math.log(error):
             error = math.exp(lambertw(-scaled, -1).real)
@@ -86,18 +88,19 @@ class AsymptoticBound:
     confidence: float = 0.95
 
     def __post_init__(self) -> None:
-        _check_network(self.signals, self.confidence)
-        _check_positive("variance", self.variance)
+        whole_number("signals", self.signals, 2)
+        check_share("confidence", self.confidence)
+        check_positive("variance", self.variance)
 
     def half_width(self, rows: int) -> float:
         """δ in nats."""
-        _check_whole("rows", rows, 1)
+        whole_number("rows", rows, 1)
         pairs = self.signals * (self.signals - 1)
         return simultaneous_quantile(pairs, self.confidence) * math.sqrt(self.variance / rows)
 
     def rows(self, half_width: float) -> int:
         """The fewest rows that give this δ."""
-        _check_positive("half_width", half_width)
+        check_positive("half_width", half_width)
         return _square(self.half_width(1) / half_width)
 
 
@@ -111,20 +114,3 @@ def _square(root_of_rows: float) -> int:
     if not root_of_rows < 1e150:
         raise ValueError("that half-width needs more than 1e300 rows")
     return max(1, math.ceil(root_of_rows**2))
-
-
-def _check_network(signals: int, confidence: float) -> None:
-    _check_whole("signals", signals, 2)
-    if not 0 < confidence < 1:
-        raise ValueError(f"confidence must be between 0 and 1, such as 0.95, not {confidence}")
-
-
-def _check_whole(name: str, value: float, least: int) -> None:
-    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-    if not whole or value < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
-
-
-def _check_positive(name: str, value: float) -> None:
-    if not 0 < value < math.inf:
-        raise ValueError(f"{name} must be positive and finite, not {value}")

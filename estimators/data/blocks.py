@@ -12,7 +12,7 @@ MOST_CHANNELS = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class Blocks:
     """A signal of numbers has one channel. One of symbols has each symbol's 0/1 indicator."""
 
     means: NDArray  # [signal, channel, block], about the channel's own mean
@@ -35,17 +35,17 @@ def block_means(series: NDArray) -> NDArray:
     return whole.reshape(len(series), -1, block) @ np.full(block, 1 / block)
 
 
-def number_outline(series: NDArray) -> Outline:
+def number_blocks(series: NDArray) -> Blocks:
     means = block_means(series)
     block = block_length(series.shape[1])
     rest = series[:, means.shape[1] * block :]
     centres = (block * means.sum(axis=1) + rest.sum(axis=1)) / series.shape[1]
     variances = np.vecdot(series, series) / series.shape[1] - centres**2
-    return Outline((means - centres[:, None])[:, None], variances)
+    return Blocks((means - centres[:, None])[:, None], variances)
 
 
-def symbol_outline(codes: NDArray, given: NDArray | None = None) -> Outline:
-    """The outline of each signal's indicators, less their means for each code in `given`."""
+def symbol_blocks(codes: NDArray, given: NDArray | None = None) -> Blocks:
+    """The block means of each signal's indicators, less their means for each code in `given`."""
     codes = few_symbols(codes)
     signals, rows = codes.shape
     block, symbols = block_length(rows), max(int(codes.max()) + 1, 2)
@@ -64,7 +64,7 @@ def symbol_outline(codes: NDArray, given: NDArray | None = None) -> Outline:
         _add_block_counts(present, block, means[signal])
         means[signal] = means[signal] / block - expected
         variances[signal] = 1 - np.vdot(table, chances) / rows
-    return Outline(means * np.sqrt(symbols / channels), variances)
+    return Blocks(means * np.sqrt(symbols / channels), variances)
 
 
 def few_symbols(codes: NDArray) -> NDArray:

@@ -8,7 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 MOST_REGRESSORS = 8_000  # their covariance matrix takes 0.5 GB, and the regressions a few more
-_ROWS_AT_A_TIME = 256
+_ROWS_AT_A_TIME = 2048
 
 
 def lagged_moments(values: NDArray, rows: NDArray, order: int) -> tuple[NDArray, NDArray]:
@@ -20,12 +20,12 @@ def lagged_moments(values: NDArray, rows: NDArray, order: int) -> tuple[NDArray,
             f"the limit is {MOST_REGRESSORS:,}; use a lower order or fewer columns"
         )
     totals, products = np.zeros((lags, signals)), np.zeros((lags, lags, signals, signals))
-    window = aligned_rows((lags, signals, _ROWS_AT_A_TIME))
-    no_means = np.zeros((lags, signals))
     for start in range(0, len(rows), _ROWS_AT_A_TIME):
-        fill_window(values, rows[start : start + _ROWS_AT_A_TIME], no_means, window)
-        _add_products(window, totals[0], products[0])
-    products[0, 0] = np.triu(products[0, 0]) + np.triu(products[0, 0], 1).T
+        some = rows[start : start + _ROWS_AT_A_TIME]
+        present = before(values, some, 0)
+        totals[0] += present @ np.ones(len(some))
+        for lag in range(lags):
+            products[0, lag] += present @ before(values, some, lag).T
 
     # One more step back gives the same sums, but for the two ends of each unbroken stretch.
     breaks = np.flatnonzero(np.diff(rows, prepend=-2, append=-2) != 1)
@@ -42,6 +42,13 @@ def lagged_moments(values: NDArray, rows: NDArray, order: int) -> tuple[NDArray,
         products[a, b] = products[a, b] / len(rows) - np.outer(means[a], means[b])
         products[b, a] = products[a, b].T
     return means, products
+
+
+def before(values: NDArray, rows: NDArray, lag: int) -> NDArray:
+    """The values `lag` steps before each of `rows`. It may be a view: do not write."""
+    if rows[-1] - rows[0] == len(rows) - 1:
+        return values[..., rows[0] - lag : rows[-1] + 1 - lag]
+    return values.take(rows - lag, axis=-1)
 
 
 def aligned_rows(shape: tuple[int, ...]) -> NDArray:
@@ -68,34 +75,3 @@ def fill_window(values: NDArray, rows: NDArray, means: NDArray, window: NDArray)
                     out[t] = series[rows[t] - lag] - mean
             for t in range(len(rows), len(out)):
                 out[t] = 0
-
-
-@njit(cache=True, fastmath=True)
-def _add_products(window: NDArray, totals: NDArray, products: NDArray) -> None:
-    """Of the present with each lag, and above the diagonal with itself.
-
-    Blocks of 2 × 4 signals stay in registers. On tables this thin that halves BLAS's time.
-    """
-    lags, signals, rows = window.shape
-    last = signals - 1
-    for signal in range(signals):
-        total = 0.0
-        for t in range(rows):
-            total += window[0, signal, t]
-        totals[signal] += total
-    for lag in range(lags):
-        past = window[lag]
-        for j in range(0, signals, 4):
-            p, q = past[j], past[min(j + 1, last)]
-            r, s = past[min(j + 2, last)], past[min(j + 3, last)]
-            for i in range(0, signals if lag else min(j + 4, signals), 2):
-                a, b = window[0, i], window[0, min(i + 1, last)]
-                ap = aq = ar = as_ = bp = bq = br = bs = 0.0
-                for t in range(rows):
-                    ap, aq = ap + a[t] * p[t], aq + a[t] * q[t]
-                    ar, as_ = ar + a[t] * r[t], as_ + a[t] * s[t]
-                    bp, bq = bp + b[t] * p[t], bq + b[t] * q[t]
-                    br, bs = br + b[t] * r[t], bs + b[t] * s[t]
-                for k, total in enumerate((ap, aq, ar, as_, bp, bq, br, bs)):
-                    if i + k // 4 < signals and j + k % 4 < signals:
-                        products[lag, i + k // 4, j + k % 4] += total

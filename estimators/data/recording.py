@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from estimators.data.sample import Floats, Integers, listed, no_signal
+from estimators.arrays import Flags, Floats, Integers
+from estimators.checks import DataError, listed, no_signal
 
 FEW_SYMBOLS = 10
 MOST_SIGNALS = 5_000
@@ -25,9 +26,10 @@ class Recording:
     labels: tuple[Hashable, ...]
     starts: Integers  # the first row of each trial
     labelled: bool  # whether the labels are the user's own, and not just positions
-    words: dict[Hashable, str] = field(default_factory=dict)  # a column's first word, and its row
+    words: dict[Hashable, tuple[str, int]] = field(default_factory=dict)  # the first, and its row
     dates: frozenset[Hashable] = frozenset()
     notices: tuple[str, ...] = ()
+    origins: Integers | None = None  # where each row was handed over, once rows have moved
 
     @cached_property
     def unfinished(self) -> Integers:
@@ -42,6 +44,15 @@ class Recording:
             labels=tuple(label for label in self.labels if label not in labels),
             words={label: word for label, word in self.words.items() if label not in labels},
         )
+
+    def taking(self, rows: Integers) -> "Recording":
+        origins = rows if self.origins is None else self.origins[rows]
+        return replace(self, values=self.values.take(rows, axis=1), origins=origins)
+
+    def error(self, reason: str, label: Hashable, index: Any, advice: str = "") -> DataError:
+        """About the row that now stands at `index`."""
+        row = index if self.origins is None else self.origins[index]
+        return DataError(reason, label, row, advice)
 
     def noting(self, notice: str) -> "Recording":
         return replace(self, notices=(*self.notices, notice))
@@ -62,8 +73,7 @@ def as_recording(data: Any) -> Recording:
         recording = _from_frames(trials, starts, labelled)
     for column in recording.unfinished:
         if (infinite := np.isinf(recording.values[column])).any():
-            label = recording.labels[column]
-            raise ValueError(f"column {label!r} is infinite in row {infinite.argmax() + 1}")
+            raise recording.error("is infinite", recording.labels[column], infinite.argmax())
     return recording
 
 
@@ -143,10 +153,10 @@ def _from_frames(trials: list[Any], starts: Integers, labelled: bool) -> Recordi
     return Recording(values, tuple(columns.tolist()), starts, labelled, words, frozenset(dates))
 
 
-def _first_word(label: Hashable, codes: Integers, distinct: Any, is_word: np.ndarray) -> str:
+def _first_word(label: Hashable, codes: Integers, distinct: Any, is_word: Flags) -> tuple[str, int]:
     """A column's first word and its row, after checking that it is no slip among numbers."""
     rows = np.flatnonzero(np.append(is_word, False)[codes])
-    place = f"the text {distinct[codes[rows[0]]]!r} in row {rows[0] + 1}"
+    word = distinct[codes[rows[0]]]
     if (~is_word).sum() > FEW_SYMBOLS or (not is_word.all() and len(rows) <= len(codes) / 20):
-        raise ValueError(f"column {label!r} holds numbers, but has {place}")
-    return place
+        raise DataError(f"holds numbers, but has the text {word!r}", label, rows[0])
+    return word, rows[0]

@@ -1,6 +1,6 @@
 """Checked signals, and the rows of them that have a complete past."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -8,12 +8,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators.data.blocks import Outline, number_outline, symbol_outline
-from estimators.data.moments import lagged_moments
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.integer]
-Flags = NDArray[np.bool_]
+from estimators.arrays import Floats, Integers
+from estimators.data.blocks import Blocks, number_blocks, symbol_blocks
+from estimators.data.moments import before, lagged_moments
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +37,8 @@ class Sample:
         return self.values.dtype.kind == "u"
 
     @cached_property
-    def outline(self) -> Outline:
-        return (symbol_outline if self.symbolic else number_outline)(self.at_lag(0))
+    def blocks(self) -> Blocks:
+        return (symbol_blocks if self.symbolic else number_blocks)(self.at_lag(0))
 
     @cached_property
     def moments(self) -> tuple[Floats, Floats]:
@@ -64,29 +61,12 @@ class Sample:
 
     def at_lag(self, lag: int) -> NDArray:
         """Every signal `lag` steps before each of `rows`. It may be a view: do not write."""
-        return _before(self.values, self.rows, lag)
+        return before(self.values, self.rows, lag)
 
     def lags_of(self, signal: int) -> list[NDArray]:
         """One signal's present and each of its lags."""
-        return [_before(self.values[signal], self.rows, lag) for lag in range(self.order + 1)]
+        return [before(self.values[signal], self.rows, lag) for lag in range(self.order + 1)]
 
     def window(self) -> NDArray:
         """The present and every lag, indexed [lag, signal, row]."""
         return np.stack([self.at_lag(lag) for lag in range(self.order + 1)])
-
-
-def _before(values: NDArray, rows: Integers, lag: int) -> NDArray:
-    if rows[-1] - rows[0] == len(rows) - 1:
-        return values[..., rows[0] - lag : rows[-1] + 1 - lag]
-    return values.take(rows - lag, axis=-1)
-
-
-def listed(labels: Iterable[Hashable], most: int = 8) -> str:
-    """Labels for a message, with a long list cut short."""
-    names = [repr(label) for label in labels]
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
-
-
-def no_signal(label: Hashable, reason: str) -> ValueError:
-    return ValueError(f"column {label!r} {reason}; leave it out (--drop {label})")

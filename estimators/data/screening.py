@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from estimators.arrays import Floats, Integers
+from estimators.checks import listed, no_signal
 from estimators.data.recording import FEW_SYMBOLS, Recording
-from estimators.data.sample import Floats, Integers, listed, no_signal
 
 TRIAL_NAME = re.compile(r"(trial|subject|subj|session|epoch|participant|run)[ _]?(id|no|number)?")
 CLOCK_NAME = re.compile(
@@ -37,14 +38,12 @@ def split_trials(recording: Recording, trial: Hashable | None) -> Recording:
 def _split_by(recording: Recording, label: Hashable) -> Recording:
     names = recording.values[recording.labels.index(label)]
     if np.isnan(names).any():
-        raise ValueError(
-            f"the trial column {label!r} is empty in row {np.isnan(names).argmax() + 1}"
-        )
+        raise recording.error("marks the trials, but is empty", label, np.isnan(names).argmax())
     earlier = np.searchsorted(recording.starts, np.arange(len(names)), side="right")
     if _take_turns(names):
         _, first, codes = np.unique(names, return_index=True, return_inverse=True)
         rows = np.lexsort((first[codes], earlier))
-        recording = replace(recording, values=recording.values.take(rows, axis=1))
+        recording = recording.taking(rows)
         names, earlier = names[rows], earlier[rows]
     changes = np.flatnonzero((np.diff(names) != 0) | (np.diff(earlier) != 0)) + 1
     return replace(recording, starts=np.append(0, changes)).without([label])

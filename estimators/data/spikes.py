@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Hashable, Mapping
-from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from estimators.arrays import Floats, Integers
+from estimators.checks import check_positive, listed
 from estimators.data.recording import Recording, as_recording
-from estimators.data.sample import Floats, Integers, listed
-from estimators.models.table import MODELS, Model
 
 MOST_BINS = 200_000_000  # over all units
 TIME_NAME = re.compile(r"(.*[ _])?(t|times?|timestamps?|seconds?|s|ms)([ _(\[].*)?", re.IGNORECASE)
@@ -18,8 +16,7 @@ TIME_NAME = re.compile(r"(.*[ _])?(t|times?|timestamps?|seconds?|s|ms)([ _(\[].*
 
 def binned_spikes(data: Any, bin_width: float, trial: Hashable | None) -> Recording:
     """Count each unit's events in bins whose edges are multiples of `bin_width`."""
-    if not (isinstance(bin_width, Real) and 0 < bin_width < np.inf):
-        raise ValueError(f"bin_width must be a positive number, not {bin_width!r}")
+    check_positive("bin_width", bin_width)
     labels, units, times, trials = _events(data, trial)
     if not len(times) or not np.isfinite(times).all():
         raise ValueError("the spike times must be finite numbers, and there must be some")
@@ -39,22 +36,7 @@ def binned_spikes(data: Any, bin_width: float, trial: Hashable | None) -> Record
     return Recording(counts, labels, edges[:-1].astype(int), labelled=True, notices=(notice,))
 
 
-def for_spike_model(recording: Recording, model: Model | None) -> tuple[Recording, Model]:
-    """The discrete model reads spike or no spike, and is chosen where that loses little."""
-    if model is None:
-        single = np.count_nonzero(recording.values == 1) / np.count_nonzero(recording.values)
-        sparse = single >= 0.8 and not recording.values.all(axis=1).any()
-        model = MODELS["discrete" if sparse else "poisson"]
-        reason = "few bins hold" if sparse else "many bins hold"
-        recording = recording.noting(
-            f"Chose the {model.name} model, since {reason} several spikes."
-        )
-    if model is MODELS["discrete"]:
-        recording = replace(recording, values=np.minimum(recording.values, 1))
-    return _without_idle_units(recording), model
-
-
-def _without_idle_units(recording: Recording) -> Recording:
+def without_idle_units(recording: Recording) -> Recording:
     """Units are no columns that the user could drop, so those that add nothing are left out."""
     seen, idle = set(), []
     for label, counts in zip(recording.labels, recording.values, strict=True):
@@ -105,7 +87,7 @@ def _events(data: Any, trial: Hashable | None) -> tuple[tuple, Integers, Floats,
     column = dict(zip(table.labels, table.values, strict=True))
     if (missing := np.isnan(table.values)).any():
         index, row = np.argwhere(missing)[0]
-        raise ValueError(f"column {table.labels[index]!r} is empty in row {row + 1}")
+        raise table.error("is empty", table.labels[index], row)
     # The time is the column so named, or else the one that repeats less.
     unit, time = sorted(
         names, key=lambda name: (bool(TIME_NAME.fullmatch(str(name))), len(set(column[name])))

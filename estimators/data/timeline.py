@@ -1,14 +1,13 @@
-"""Which rows can be used: gaps, trials, differences and the choice of an order."""
+"""Which rows can be used: gaps, trials and differences."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from estimators.arrays import Integers
+from estimators.checks import listed
 from estimators.data.recording import Recording
-from estimators.data.sample import Floats, Integers, Sample, listed
-from estimators.models.table import Model
 
-HIGHEST_CHOSEN_ORDER = 8
 FEWEST_ROWS = 10
 
 
@@ -20,7 +19,7 @@ def differenced(recording: Recording) -> Recording:
     first = np.zeros(changes.shape[1] + 1, bool)
     first[recording.starts] = True
     starts = recording.starts - np.cumsum(first)[recording.starts] + 1
-    return replace(recording, values=changes.compress(~first[:-1], axis=1), starts=starts)
+    return replace(recording, values=changes, starts=starts).taking(np.flatnonzero(~first[:-1]))
 
 
 def complete_rows(recording: Recording) -> tuple[Recording, Integers]:
@@ -36,7 +35,7 @@ def complete_rows(recording: Recording) -> tuple[Recording, Integers]:
         cause += f", most often in column {worst!r} ({counts.max():,})"
         if len(times) < FEWEST_ROWS:
             raise ValueError(f"too few rows: {cause}; leave it out (--drop {worst})")
-        recording = replace(recording, values=recording.values.compress(complete, axis=1))
+        recording = recording.taking(times)
         recording = recording.noting(f"{cause}. They are left out, and no lag crosses them.")
     begins = (np.diff(times, prepend=-2) > 1) | np.isin(times, recording.starts)
     position = np.arange(len(times))
@@ -51,22 +50,3 @@ def usable_rows(history: Integers, order: int) -> Integers:
         what = f"have a complete past of order {order}" if order else "are complete"
         raise ValueError(f"too few rows: {len(rows)} {what}, and at least {needed} are needed")
     return rows
-
-
-def choose_order(model: Model, values: Floats, labels: tuple, history: Integers) -> int:
-    """The order with the least BIC when each signal is given its best source, as in a tree."""
-    available = np.count_nonzero(history >= 1)
-    # A higher order must leave most of the rows, and many for each lag.
-    highest = sum(
-        int(np.count_nonzero(history >= order) >= max(available / 2, 15 * order))
-        for order in range(1, min(HIGHEST_CHOSEN_ORDER, 4000 // len(labels)) + 1)
-    )
-    if highest < 2:
-        return 1
-    rows = np.flatnonzero(history >= highest)
-    most = max(4_000, min(20_000, 2 * 10**8 // len(labels) ** 2))
-    if len(rows) > most:  # twenty stretches, spread over the record
-        rows = np.concatenate([part[: most // 20] for part in np.array_split(rows, 20)])
-    scores = model.order_scores(Sample(values, labels, rows, highest))
-    scores[:, np.eye(len(labels), dtype=bool)] = np.inf
-    return int(scores.min(axis=1).sum(axis=1).argmin()) + 1

@@ -15,8 +15,9 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from estimators.arrays import Flags, Floats, Integers
 from estimators.data.blocks import block_means, few_symbols
-from estimators.data.sample import Flags, Floats, Integers, Sample
+from estimators.data.sample import Sample
 
 COMPONENTS = 48
 FORGETTINGS = np.geomspace(0.05, 400, 27)  # c; the longest memory allowed for is 20 records
@@ -36,7 +37,7 @@ class Drift:
 
     gains: Floats  # [source, target], the most that the target's offset leaves to explain
     shares: Floats  # the offset's share of what each source has to tell
-    slow: Flags  # the signals that plainly drift
+    drifting: Flags  # the signals that plainly drift
 
     def raised(self, upper: Floats) -> Floats:
         # A source that hardly drifts can shift its partial correlation only a little.
@@ -55,10 +56,10 @@ class _Spectra:
 
 def measure_drift(sample: Sample) -> Drift:
     """Bound each signal's offset, and what it can do as a source and as a target."""
-    outline = sample.outline
+    blocks = sample.blocks
     covariances, freedom = (_symbol_moments if sample.symbolic else _number_moments)(sample)
     unexplained, leak, absorbed = _own_predictions(covariances)
-    levels = _spectra(outline.means, freedom, sample.size)
+    levels = _spectra(blocks.means, freedom, sample.size)
     # The offset's part in the error of the target's own prediction: no source can remove more.
     missed = levels.offsets * leak**2 / (1 + levels.offsets * absorbed)
     sums_up = leak < 0.5
@@ -74,7 +75,7 @@ def measure_drift(sample: Sample) -> Drift:
     return Drift(
         gains=gains.T[levels.least],  # a shared offset has the memory of the source
         shares=offsets / (offsets + unexplained[:, 0]),
-        slow=levels.drifting & (offsets > NOTICEABLE * outline.variances),
+        drifting=levels.drifting & (offsets > NOTICEABLE * blocks.variances),
     )
 
 

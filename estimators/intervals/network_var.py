@@ -4,8 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from estimators.data.sample import Floats, Sample
-from estimators.models.evidence import Bounds
+from estimators.arrays import Floats
+from estimators.data.sample import Sample
+from estimators.intervals.default import Bounds
 from estimators.models.parametric.likelihood import (
     ParameterEstimate,
     batch_starts,

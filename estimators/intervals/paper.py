@@ -1,33 +1,23 @@
 """The interval methods of Quinn et al. None is a default: they miss, or are very wide."""
 
-from numbers import Integral
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from estimators.data.sample import Floats
+from estimators.arrays import Floats
+from estimators.checks import whole_number
+from estimators.intervals.default import Bounds, Estimation
 from estimators.intervals.network_var import VarFit
-from estimators.models.discrete import discrete_evidence
-from estimators.models.evidence import Bounds
-from estimators.models.gaussian import gaussian_evidence
-from estimators.models.parametric.pairs import Fit, PairLikelihood
-from estimators.models.parametric.regression import LINEAR
+from estimators.models.parametric.pairs import Maximum
 from estimators.planning import FiniteSampleBound, simultaneous_quantile
-
-if TYPE_CHECKING:
-    from estimators.intervals.table import Estimation
 
 MAY_MISS = "The {!r} intervals often miss the truth; the regret is then no guarantee."
 
 
 def finite_sample_bounds(
-    estimation: "Estimation", *, mixing_steps: int, minorization: float
+    estimation: Estimation, *, mixing_steps: int, minorization: float
 ) -> Bounds:
     """Theorem 2: the plug-in value ± δ, given the network's d and λ."""
     sample, evidence = estimation.sample, estimation.evidence
-    _require(
-        estimation, "finite-sample", estimation.model.evidence is discrete_evidence, "discrete"
-    )
+    _require(estimation, "finite-sample", sample.symbolic, "discrete")
     bound = FiniteSampleBound(
         signals=len(sample.labels),
         symbols=int(sample.values.max()) + 1,
@@ -47,39 +37,41 @@ def finite_sample_bounds(
     return _around(estimation, evidence.plugin, half_width)
 
 
-def delta_bounds(estimation: "Estimation") -> Bounds:
+def delta_bounds(estimation: Estimation) -> Bounds:
     """Lemma 2: the estimate ± z standard errors."""
-    sample, evidence = estimation.sample, estimation.evidence
-    if estimation.model.name == "var":
-        information = VarFit(sample).information()
-        centre = information.parameters.reshape(evidence.plugin.shape)
-        errors = information.standard_errors.reshape(centre.shape)
-    else:
-        # A maximum's gradient in the parameters is 0, so of the sandwich only the gains' own
-        # long-run variance is left.
-        centre, errors = evidence.plugin, np.sqrt(evidence.variance / sample.size)
+    centre, errors = standard_errors(estimation)
     estimation.notices.append(MAY_MISS.format("delta"))
-    quantile = simultaneous_quantile(sample.pairs, estimation.confidence)
+    quantile = simultaneous_quantile(estimation.sample.pairs, estimation.confidence)
     return _around(estimation, centre, quantile * errors)
 
 
-def region_bounds(estimation: "Estimation", *, draws: int = 1000, seed: int = 0) -> Bounds:
+def standard_errors(estimation: Estimation) -> tuple[Floats, Floats]:
+    """Each pair's estimate and its standard error, by the delta method."""
+    sample, evidence = estimation.sample, estimation.evidence
+    if estimation.model.whole_network:
+        information = VarFit(sample).information()
+        centre = information.parameters.reshape(evidence.plugin.shape)
+        return centre, information.standard_errors.reshape(centre.shape)
+    # A maximum's gradient in the parameters is 0, so of the sandwich only the gains' own
+    # long-run variance is left.
+    return evidence.plugin, np.sqrt(evidence.variance / sample.size)
+
+
+def region_bounds(estimation: Estimation, *, draws: int = 1000, seed: int = 0) -> Bounds:
     """Section V: the range of the information over VAR coefficients drawn from their region."""
-    _require(estimation, "region", estimation.model.evidence is gaussian_evidence, "var")
-    _check_draws(draws, seed)
+    _require(estimation, "region", estimation.model.linear, "var")
+    draws, seed = whole_number("draws", draws, 1), whole_number("seed", seed, 0)
     estimation.notices.append(MAY_MISS.format("region"))
     return VarFit(estimation.sample).region(draws, estimation.confidence, seed)
 
 
-def entropy_region_bounds(estimation: "Estimation", *, draws: int = 200, seed: int = 0) -> Bounds:
+def entropy_region_bounds(estimation: Estimation, *, draws: int = 200, seed: int = 0) -> Bounds:
     """Remark 2: the ranges of the two entropies, each over its own parameters' region."""
     sample, plugin = estimation.sample, estimation.evidence.plugin
-    model = estimation.model.evidence
-    model = LINEAR if model is gaussian_evidence else model
-    fits = "var, threshold, bilinear or garch"
-    _require(estimation, "entropy-region", isinstance(model, PairLikelihood), fits)
-    assert isinstance(model, PairLikelihood)
-    _check_draws(draws, seed)
+    model = estimation.model.likelihood
+    _require(estimation, "entropy-region", bool(model), "var, threshold, bilinear or garch")
+    assert model is not None
+    draws, seed = whole_number("draws", draws, 1), whole_number("seed", seed, 0)
     confidence = 1 - (1 - estimation.confidence) / len(sample.labels) ** 2  # regions in all
     lower, upper = plugin.copy(), plugin.copy()
     for target in range(len(sample.labels)):
@@ -93,7 +85,7 @@ def entropy_region_bounds(estimation: "Estimation", *, draws: int = 200, seed: i
 
 
 @np.errstate(all="ignore")
-def _entropy_changes(fit: Fit, draws: int, confidence: float, seed: int) -> Floats:
+def _entropy_changes(fit: Maximum, draws: int, confidence: float, seed: int) -> Floats:
     """H(θ) - H(estimate) over the region. Rows weighted by their likelihood ratio follow θ."""
     fitted = fit.log_densities()
     region = fit.likelihood.sandwich(fit.parameters)
@@ -106,22 +98,16 @@ def _entropy_changes(fit: Fit, draws: int, confidence: float, seed: int) -> Floa
     return np.array(changes)[np.isfinite(changes)]
 
 
-def _around(estimation: "Estimation", centre: Floats, half_width: Floats | float) -> Bounds:
+def _around(estimation: Estimation, centre: Floats, half_width: Floats | float) -> Bounds:
     cap = estimation.evidence.cap
     estimate = np.minimum(centre, cap)
     return np.maximum(estimate - half_width, 0), estimate, np.minimum(estimate + half_width, cap)
 
 
-def _require(estimation: "Estimation", interval: str, fits: bool, models: str) -> None:
+def _require(estimation: Estimation, interval: str, fits: bool, models: str) -> None:
     if not estimation.sample.order:
         raise ValueError(f"the interval {interval!r} is for rows in time, not independent rows")
     if not fits:
         raise ValueError(
             f"the interval {interval!r} needs the model {models}, not {estimation.model.name}"
         )
-
-
-def _check_draws(draws: int, seed: int) -> None:
-    for name, value, least in (("draws", draws, 1), ("seed", seed, 0)):
-        if not isinstance(value, Integral) or value < least:
-            raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from estimators.data.sample import Floats
+from estimators.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

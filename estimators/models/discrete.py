@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import xlogy
 
-from estimators.data.blocks import symbol_outline
-from estimators.data.sample import Floats, Integers, Sample
+from estimators.arrays import Floats, Integers
+from estimators.data.blocks import symbol_blocks
+from estimators.data.sample import Sample
 from estimators.models.counting import cell_sums
 from estimators.models.counting.bitsets import Words, add_shared_rows, indicator_bits
 from estimators.models.evidence import Evidence, long_run_variance
@@ -64,7 +65,9 @@ def discrete_evidence(sample: Sample) -> Evidence:
         rows=sample.size,
         bias_high=null_mean,
         bias_low=np.minimum(null_mean, jackknife),
-        memory=memory_factor(sample, symbol_outline(sample.at_lag(0), past)) if sample.order else 1,
+        inflation=memory_factor(sample, symbol_blocks(sample.at_lag(0), past))
+        if sample.order
+        else 1,
         cap=cap,
         sparse=np.log(sample.size / ROWS_PER_CELL) + 1e-12 < log_cells,
         rarest_cell=sample.size * np.outer(rarest, rarest),
@@ -128,13 +131,15 @@ def table_sums(sample: Sample, past: Integers) -> tuple[Floats, Floats]:
 def _bit_counts(sample: Sample, past: Integers, edges: Integers) -> Iterator[Words]:
     """Each target's counts [batch, z, y, source, x], for the batches between `edges`."""
     symbols, patterns = int(sample.values.max()) + 1, int(past.max()) + 1
-    past_bits, word_edges = indicator_bits(past, patterns, edges)
-    present_bits, _ = indicator_bits(sample.at_lag(0), symbols, edges)
+    past_bits, word_edges = indicator_bits(past.T, np.arange(patterns, dtype=past.dtype), edges)
+    alphabet = np.arange(symbols, dtype=sample.values.dtype)
+    present_bits, _ = indicator_bits(sample.at_lag(0).T, alphabet, edges)
     words, batches = word_edges[-1], len(edges) - 1
-    sources = np.ascontiguousarray(past_bits.transpose(1, 0, 2)).reshape(words, -1)
-    for own_past, bits in zip(past_bits, present_bits, strict=True):
+    sources = np.ascontiguousarray(past_bits.mT).reshape(words, -1)
+    for target in range(len(past)):
+        bits = present_bits[:, :, target].copy()
         if sample.order:
-            bits = (own_past[:, :, None] & bits[:, None, :]).reshape(words, -1)
+            bits = (past_bits[:, :, target, None] & bits[:, None, :]).reshape(words, -1)
         counts = np.zeros((batches, bits.shape[1], sources.shape[1]), np.uint64)
         add_shared_rows(bits, sources, word_edges, counts)
         yield counts.reshape(batches, -1, symbols, len(past), patterns)

@@ -1,19 +1,14 @@
-"""The step that every model shares: from a plug-in value and its variance to an interval."""
+"""What every model measures for each pair: a plug-in value, its bias and its variance."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
-from estimators.data.blocks import number_outline
-from estimators.data.sample import Flags, Floats, Sample
+from estimators.arrays import Flags, Floats
+from estimators.data.blocks import number_blocks
+from estimators.data.sample import Sample
 from estimators.models.long_memory import memory_factor
-
-NEGLIGIBLE = 1e-12
-FILLED = 8  # expected rows, from which a cell's count is near enough to normal
-
-Bounds = tuple[Floats, Floats, Floats]  # lower, estimate, upper
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +20,7 @@ class Evidence:
     rows: float  # N', the rows less the parameters fitted
     bias_high: Floats | float  # the mean of 2N'D under independence
     bias_low: Floats | float  # at most the bias of 2N'D under any dependence
-    memory: Floats | float = 1.0  # M, for memory that outlasts a batch
+    inflation: Floats | float = 1.0  # of the variance, as for memory that outlasts a batch
     cap: Floats | float = np.inf  # no information can exceed this
     sparse: Flags | bool = False  # too few rows for any upper end but the cap
     rarest_cell: Floats | float = np.inf  # the rows expected to hold both signals' rarest events
@@ -64,30 +59,5 @@ def likelihood_evidence(
         rows=sample.size - fitted,
         bias_high=added,
         bias_low=added,
-        memory=memory_factor(sample, number_outline(residuals)),
+        inflation=memory_factor(sample, number_blocks(residuals)),
     )
-
-
-def root_scale_bounds(evidence: Evidence, *, batches: int, pairs: int, confidence: float) -> Bounds:
-    """Simultaneous bounds on the scale of √(2N'D), where the variance is steady even at D = 0."""
-    plugin, rows = evidence.plugin, evidence.rows
-    deviance = 2 * rows * plugin
-    excess = np.maximum((deviance - evidence.bias_high) / rows, NEGLIGIBLE)
-    measured = evidence.variance / (2 * np.maximum(plugin, NEGLIGIBLE))
-    spread = np.where(plugin > NEGLIGIBLE, np.maximum(measured, -np.expm1(-excess) / excess), 1)
-    spread = spread * evidence.memory
-    quantile = -stdtrit(batches - 1, (1 - confidence) / (2 * pairs))
-    margin = np.sqrt(spread) * quantile
-
-    shift = np.maximum(evidence.bias_high - 1, 0) / 2 * np.maximum(spread, 1)
-    root = np.maximum(np.sqrt(np.maximum(deviance - shift, 0)) - margin, 0)
-    lower = np.maximum(root**2 - shift, 0) / (2 * rows)
-
-    shift = np.maximum(evidence.bias_low - 1, 0) / 2
-    root = np.sqrt(np.maximum(deviance - shift, shift)) + margin
-    # A cell that is empty by chance shows no variance, and the rarer it is the more it can hide.
-    hidden = quantile**2 * np.log(FILLED / np.clip(evidence.rarest_cell, 1 / rows, FILLED)) / 3
-    upper = np.minimum((root**2 - shift + hidden) / (2 * rows), evidence.cap)
-    upper = np.where(evidence.sparse, evidence.cap, upper)
-
-    return lower, np.clip((deviance - evidence.bias_low) / (2 * rows), lower, upper), upper

@@ -3,9 +3,10 @@
 import numpy as np
 from numba import njit
 
-from estimators.data.blocks import Outline, block_means, mean_of
+from estimators.arrays import Floats
+from estimators.data.blocks import Blocks, block_means, mean_of
 from estimators.data.moments import aligned_rows, fill_window
-from estimators.data.sample import Floats, Sample
+from estimators.data.sample import Sample
 from estimators.models.evidence import Evidence, long_run_variance
 from estimators.models.least_squares import Regressions, regress
 from estimators.models.long_memory import memory_factor
@@ -33,7 +34,7 @@ def gaussian_evidence(sample: Sample) -> Evidence:
         rows=sample.size - sample.order - added - 1,
         bias_high=added,
         bias_low=added,
-        memory=memory_factor(sample, _residuals(sample, means, fits)) if sample.order else 1,
+        inflation=memory_factor(sample, _residuals(sample, means, fits)) if sample.order else 1,
     )
 
 
@@ -50,12 +51,12 @@ def gaussian_scores(sample: Sample) -> Floats:
     return scores
 
 
-def _residuals(sample: Sample, means: Floats, fits: Regressions) -> Outline:
+def _residuals(sample: Sample, means: Floats, fits: Regressions) -> Blocks:
     """Block means are linear, so those of the residuals come from those of the lags."""
-    residuals = sample.outline.means[:, 0].copy()
+    residuals = sample.blocks.means[:, 0].copy()
     for lag, weights in zip(sample.source_lags, fits.own_weights.T, strict=True):
         residuals -= weights[:, None] * (block_means(sample.at_lag(lag)) - means[lag, :, None])
-    return Outline(residuals[:, None], fits.own_variances)
+    return Blocks(residuals[:, None], fits.own_variances)
 
 
 def _variance(sample: Sample, means: Floats, fits: Regressions) -> Floats:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from estimators.data.sample import Floats, no_signal
+from estimators.arrays import Floats
+from estimators.checks import no_signal
 
 EXACT = 1e-12  # a residual variance this small, of a signal with variance 1, is rounding error
 

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from estimators.data.sample import Floats, Integers, Sample
+from estimators.arrays import Floats, Integers
+from estimators.data.sample import Sample
 from estimators.models.discrete import past_codes, symbol_codes
 from estimators.models.evidence import Evidence, likelihood_evidence
 

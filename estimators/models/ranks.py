@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
-from estimators.data.sample import Floats, Integers
+from estimators.arrays import Floats, Integers
 from estimators.models.discrete import symbol_codes
 from estimators.models.gaussian import standardized
 

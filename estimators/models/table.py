@@ -1,21 +1,23 @@
-"""The table of models, and the choice of one from the data."""
+"""The table of models. A new one is a file with its evidence, and a row here."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators.data.recording import FEW_SYMBOLS, Recording
-from estimators.data.sample import Floats, Sample, no_signal
-from estimators.models.discrete import alphabet_of, discrete_evidence, discrete_scores, symbol_codes
+from estimators.arrays import Floats
+from estimators.checks import whole_number
+from estimators.data.sample import Sample
+from estimators.models.discrete import discrete_evidence, discrete_scores, symbol_codes
 from estimators.models.evidence import Evidence
 from estimators.models.gaussian import gaussian_evidence, gaussian_scores, standardized
 from estimators.models.parametric.bilinear import BILINEAR
 from estimators.models.parametric.garch import GARCH
-from estimators.models.parametric.regression import THRESHOLD
+from estimators.models.parametric.pairs import PairLikelihood
+from estimators.models.parametric.regression import LINEAR, THRESHOLD
 from estimators.models.poisson import poisson_evidence
 from estimators.models.ranks import normal_scores, quantile_codes
 
@@ -30,27 +32,33 @@ class Model:
     evidence: Callable[[Sample], Evidence]
     prepare: Callable[[Floats], NDArray] = standardized  # makes `Sample.values`
     order_scores: Callable[[Sample], Floats] = gaussian_scores
-    takes: Literal["numbers", "counts", "symbols"] = "numbers"
+    takes: Literal["numbers", "counts", "symbols", "anything"] = "numbers"
     independent_rows: bool = False  # whether it also gives mutual information
+    likelihood: PairLikelihood | None = None  # for the intervals that draw its parameters
+    linear: bool = False  # whether a VAR has the same information
+    whole_network: bool = False  # whether the delta method fits one VAR to all signals
 
 
 def _quantile_model(bins: int) -> Model:
-    return replace(_DISCRETE, name="quantile", prepare=partial(quantile_codes, bins=bins))
+    prepare = partial(quantile_codes, bins=bins)
+    return Model("quantile", discrete_evidence, prepare, discrete_scores, "anything", True)
 
 
-_GAUSSIAN = Model("gaussian", gaussian_evidence, independent_rows=True)
-_DISCRETE = Model("discrete", discrete_evidence, symbol_codes, discrete_scores, "symbols", True)
+_LINEAR = partial(Model, evidence=gaussian_evidence, likelihood=LINEAR, linear=True)
 
 MODELS: dict[str, Model] = {
-    "gaussian": _GAUSSIAN,
-    "discrete": _DISCRETE,
-    "copula": replace(_GAUSSIAN, name="copula", prepare=normal_scores),
-    "quantile": _quantile_model(DEFAULT_BINS),
-    "poisson": Model("poisson", poisson_evidence, np.asarray, takes="counts"),
-    "var": Model("var", gaussian_evidence),
-    "threshold": Model("threshold", THRESHOLD),
-    "bilinear": Model("bilinear", BILINEAR),
-    "garch": Model("garch", GARCH),
+    model.name: model
+    for model in (
+        _LINEAR("gaussian", independent_rows=True),
+        Model("discrete", discrete_evidence, symbol_codes, discrete_scores, "symbols", True),
+        _LINEAR("copula", prepare=normal_scores, independent_rows=True),
+        _quantile_model(DEFAULT_BINS),
+        Model("poisson", poisson_evidence, np.asarray, takes="counts"),
+        _LINEAR("var", whole_network=True),
+        Model("threshold", THRESHOLD, likelihood=THRESHOLD),
+        Model("bilinear", BILINEAR, likelihood=BILINEAR),
+        Model("garch", GARCH, likelihood=GARCH),
+    )
 }
 
 
@@ -59,56 +67,9 @@ def named_model(model: str | Model | None, bins: int | None) -> Model | None:
     if bins is not None:
         if model not in (None, "quantile", "discrete"):
             raise ValueError(f"bins belongs to the model 'quantile', not to {model!r}")
-        return _quantile_model(bins)
+        return _quantile_model(whole_number("bins", bins, 2))
     if model is None or isinstance(model, Model):
         return model
     if not isinstance(model, str) or model not in MODELS:
         raise ValueError(f"unknown model {model!r}; choose from {', '.join(MODELS)}")
     return MODELS[model]
-
-
-def choose_model(recording: Recording) -> tuple[Model, str]:
-    """Symbols if every column holds words or a few values, with a notice that says so."""
-    columns = zip(recording.labels, recording.values, strict=True)
-    if all(label in recording.words or _is_symbolic(signal) for label, signal in columns):
-        return _DISCRETE, "Chose the discrete model, since every column holds a few symbols."
-    return _GAUSSIAN, "Chose the gaussian model, since the data are measurements or counts."
-
-
-def check_fit(recording: Recording, model: Model) -> None:
-    """Refuse a column that the model cannot read."""
-    for label, signal in zip(recording.labels, recording.values, strict=True):
-        if label in recording.words and model.takes != "symbols":
-            place = recording.words[label]
-            raise no_signal(label, f"has {place}, but the {model.name} model needs numbers")
-        if model.takes == "counts":
-            _check_counts(label, signal)
-        if model is _DISCRETE or label in recording.words:
-            _check_repeats(label, signal, label in recording.words)
-
-
-def _check_counts(label: Hashable, signal: Floats) -> None:
-    if (wrong := (signal < 0) | (signal % 1 > 0)).any():
-        row = wrong.argmax()
-        raise ValueError(f"column {label!r} has {signal[row]:g} in row {row + 1}, not a count")
-
-
-def _check_repeats(label: Hashable, signal: Floats, words: bool) -> None:
-    if len(np.unique(signal[:64])) <= FEW_SYMBOLS:
-        return
-    distinct = len(np.unique(signal))
-    if distinct > max(len(signal) / 2, FEW_SYMBOLS):
-        reason = f"has {distinct:,} distinct values in {len(signal):,} rows, too many for symbols"
-        if words:
-            raise no_signal(label, reason)
-        raise ValueError(f"column {label!r} {reason}; use the model 'quantile' or 'gaussian'")
-
-
-def _is_symbolic(signal: Floats) -> bool:
-    distinct, counts = alphabet_of(signal)
-    distinct, counts = distinct[~np.isnan(distinct)], counts[~np.isnan(distinct)]
-    if len(distinct) > min(FEW_SYMBOLS, max(counts.sum() // 3, 2)):
-        return False
-    # Small counts take few values too, but they run 0, 1, 2, ... and thin out toward the top.
-    from_zero = len(distinct) > 4 and distinct[0] == 0 and not (distinct % 1).any()
-    return not (from_zero and distinct[-1] < 2 * len(distinct) and counts[-1] < counts.max() / 10)

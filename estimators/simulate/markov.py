@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr
 
-from estimators.data.sample import Floats, Integers
+from estimators.arrays import Floats, Integers
+from estimators.checks import whole_number
 
 MOST_STATES = 4096  # the transition matrix is dense
 MOST_CELLS = 50_000_000
@@ -85,8 +86,7 @@ class MarkovNetwork:
 
         A pair needs only its ancestors, so a large network is fine while these are few.
         """
-        if order < 1:
-            raise ValueError(f"order must be at least 1, not {order}")
+        order = whole_number("order", order, 1)
         pairs_among: dict[tuple[int, ...], list[tuple[int, int]]] = {}
         for pair in itertools.permutations(range(self.size), 2):
             pairs_among.setdefault(self._ancestors(pair), []).append((pair[0], pair[1]))

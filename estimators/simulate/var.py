@@ -4,7 +4,8 @@ import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
-from estimators.data.sample import Floats
+from estimators.arrays import Floats
+from estimators.checks import whole_number
 
 
 class VarNetwork:
@@ -72,8 +73,7 @@ class VarNetwork:
 
     def directed_information(self, order: int = 1) -> Floats:
         """The exact information of the given order, [source, target], in nats."""
-        if order < 1:
-            raise ValueError(f"order must be at least 1, not {order}")
+        order = whole_number("order", order, 1)
         return gaussian_directed_information(self.autocovariances(order))
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from estimators.arrays import Floats
+from estimators.checks import DataError
 from estimators.data.recording import MOST_SIGNALS
-from estimators.data.sample import Floats
 from estimators.information import mutual_information
 from estimators.models.table import Model
-from estimators.trees.binary import binary_information
 from estimators.trees.plugin import plugin_mutual_information
 from estimators.trees.spanning import edges_of, heaviest_tree
 
@@ -67,13 +67,7 @@ def _quick_information(data: Any, model: str | Model | None) -> Floats | None:
     # More than four values may be counts, and many may be row numbers.
     if len(alphabet) > (16 if model else 4) or not np.isfinite(alphabet).all():
         return None
-    compiled = table.dtype.isnative and table.dtype.char not in "eg"
-    if (
-        len(alphabet) == 2
-        and compiled
-        and (found := binary_information(table, alphabet)) is not None
-    ):
-        return found
-    if table.dtype.kind == "f" and not np.isfinite(table).all():
+    try:
+        return plugin_mutual_information(table)
+    except DataError:  # a gap, which the general path allows for
         return None
-    return plugin_mutual_information(table)

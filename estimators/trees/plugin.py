@@ -3,14 +3,15 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from estimators.data.sample import Floats, Sample
+from estimators.arrays import Floats
+from estimators.checks import DataError
+from estimators.data.sample import Sample
 from estimators.models.counting import cell_sums
-from estimators.models.counting.bitsets import Words, add_shared_rows
+from estimators.models.counting.bitsets import add_shared_rows, indicator_bits
 from estimators.models.discrete import symbol_codes, table_sums
 
 MOST_SHARED_SYMBOLS = 16
 MOST_COUNTS = 50_000_000
-ROWS_AT_ONCE = 512  # a multiple of 64 that stays in the cache
 
 
 def plugin_mutual_information(symbols: ArrayLike) -> Floats:
@@ -24,7 +25,8 @@ def plugin_mutual_information(symbols: ArrayLike) -> Floats:
     table = np.asarray(symbols)
     if table.ndim != 2 or table.size == 0:
         raise ValueError(f"the symbols must be a table of rows and columns, not {table.shape}")
-    information = _by_bits(table) if table.dtype.kind in "biuf" else None
+    compiled = table.dtype.kind in "biuf" and table.dtype.isnative and table.dtype.char not in "eg"
+    information = _by_bits(table) if compiled else None
     if information is None:
         codes = _codes(table)
         information = _by_bits(codes.T, np.arange(int(codes.max()) + 1, dtype=codes.dtype))
@@ -39,7 +41,10 @@ def plugin_mutual_information(symbols: ArrayLike) -> Floats:
 def _codes(table: NDArray) -> NDArray:
     if (missing := table != table).any():
         row, column = np.argwhere(missing)[0]
-        raise ValueError(f"column {column} has a missing value in row {row + 1}")
+        raise DataError("has a missing value", int(column), row)
+    if table.dtype.kind == "f" and (infinite := np.isinf(table)).any():
+        row, column = np.argwhere(infinite)[0]
+        raise DataError("is infinite", int(column), row)
     columns = np.ascontiguousarray(table.T, dtype=str if table.dtype == object else None)
     return symbol_codes(columns)
 
@@ -51,7 +56,7 @@ def _by_bits(table: NDArray, alphabet: NDArray | None = None) -> Floats | None:
         alphabet = np.unique(table[:: max(rows // 64, 1)])
     if len(alphabet) > MOST_SHARED_SYMBOLS or (len(alphabet) * columns) ** 2 > MOST_COUNTS:
         return None
-    bits = _packed(table, alphabet)
+    bits, word_edges = indicator_bits(table, alphabet, np.array([0, rows]))
     margins = np.bitwise_count(bits).sum(axis=0, dtype=np.int64)  # [symbol, column]
     if margins.sum() != table.size:
         return None
@@ -59,7 +64,7 @@ def _by_bits(table: NDArray, alphabet: NDArray | None = None) -> Floats | None:
     # The margins give the first symbol's cells, so only the others are counted.
     others = np.ascontiguousarray(bits[:, 1:]).reshape(len(bits), -1)
     counted = np.zeros((1, others.shape[1], others.shape[1]), np.uint64)
-    add_shared_rows(others, others, np.array([0, len(bits)]), counted)
+    add_shared_rows(others, others, word_edges, counted)
     counts = np.empty(margins.shape * 2)
     counts[1:, :, 1:] = counted.reshape(counts[1:, :, 1:].shape)
     counts[0, :, 1:] = margins[1:] - counts[1:, :, 1:].sum(axis=0)
@@ -68,26 +73,3 @@ def _by_bits(table: NDArray, alphabet: NDArray | None = None) -> Floats | None:
     joint = (counts * np.log(np.maximum(counts, 1) / rows)).sum(axis=(0, 2))
     single = (margins * np.log(np.maximum(margins, 1) / rows)).sum(axis=0)
     return (joint - single - single[:, None]) / rows
-
-
-def _packed(table: NDArray, alphabet: NDArray) -> Words:
-    """Which rows hold each symbol, as bits [word, symbol, column], in one pass over the table."""
-    rows, columns = table.shape
-    octets = np.zeros((len(alphabet), columns, -(-rows // ROWS_AT_ONCE) * ROWS_AT_ONCE // 8), "u1")
-    if table.flags.f_contiguous:
-        for column, values in enumerate(table.T):
-            octets[:, column, : -(-rows // 8)] = np.packbits(values == alphabet[:, None], axis=1)
-    else:
-        # The order of rows is free, so eight slabs of 0/1 bytes are shifted into one, 8 at a time.
-        found = np.zeros((len(alphabet), ROWS_AT_ONCE, columns), bool)
-        slabs = found.reshape(len(alphabet), 8, -1).view(np.uint64)
-        shifts = np.uint64(1) << np.arange(8, dtype=np.uint64)
-        for start in range(0, rows, ROWS_AT_ONCE):
-            part = table[start : start + ROWS_AT_ONCE]
-            found[:, len(part) :] = False
-            for symbol, out in zip(alphabet, found, strict=True):
-                np.equal(part, symbol, out=out[: len(part)])
-            merged = np.einsum("k,skw->sw", shifts, slabs).view(np.uint8)
-            merged = merged.reshape(len(alphabet), -1, columns).transpose(0, 2, 1)
-            octets[:, :, start // 8 : (start + ROWS_AT_ONCE) // 8] = merged
-    return np.ascontiguousarray(octets.view(np.uint64).transpose(2, 0, 1))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from estimators.data.sample import Floats, Integers
+from estimators.arrays import Floats, Integers
 
 
 def heaviest_tree(weights: Floats) -> Integers:

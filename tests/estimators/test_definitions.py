@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.stats import hypergeom
 
 from estimators import MODELS, mutual_information, plugin_mutual_information
-from estimators.data import blocks as outline
+from estimators.data import blocks
 from estimators.data.sample import Sample
 from estimators.models import discrete
 
@@ -104,9 +104,9 @@ def test_poisson_evidence_is_the_gain_in_likelihood(level, order):
 def test_block_means_give_the_memory_factor_of_the_full_series(model, monkeypatch):
     random = np.random.default_rng(4)
     values = random.normal(size=(3, 20_000)).cumsum(axis=1) / 50 + random.normal(size=(3, 20_000))
-    by_blocks = MODELS[model].evidence(gappy_sample(model, values, 1)).memory
-    monkeypatch.setattr(outline, "MOST_BLOCKS", 20_000)
-    exact = MODELS[model].evidence(gappy_sample(model, values, 1)).memory
+    by_blocks = MODELS[model].evidence(gappy_sample(model, values, 1)).inflation
+    monkeypatch.setattr(blocks, "MOST_BLOCKS", 20_000)
+    exact = MODELS[model].evidence(gappy_sample(model, values, 1)).inflation
     assert exact.min() > 2
     np.testing.assert_allclose(by_blocks, exact, rtol=0.02)
 

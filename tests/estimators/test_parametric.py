@@ -9,7 +9,7 @@ from scipy.stats import chi2
 
 from benchmarks.nonlinear_series import driven_pair
 from estimators import MODELS, Likelihood, VarNetwork, directed_information, likelihood_model
-from estimators.models.parametric.pairs import Rows
+from estimators.models.parametric.pairs import PairRows
 
 NONLINEAR = ["threshold", "bilinear", "garch"]
 CHAIN = VarNetwork([[0.5, 0, 0], [0.4, 0.5, 0], [0, 0.4, 0.5]])
@@ -59,7 +59,7 @@ def pair_likelihood(model, rows):
     source, target, _ = driven_pair(model, 0.5, rows, np.random.default_rng(4)).T
     restarts = np.arange(rows - 1) % 5000 == 0
     return MODELS[model].evidence.build(
-        Rows(target[1:], target[:-1, None], source[:-1, None], restarts)
+        PairRows(target[1:], target[:-1, None], source[:-1, None], restarts)
     )
 
 

@@ -5,7 +5,8 @@ import pytest
 
 from estimators import directed_information
 from estimators.data.sample import Sample
-from estimators.models.evidence import Evidence, root_scale_bounds
+from estimators.intervals.default import root_scale_bounds
+from estimators.models.evidence import Evidence
 from estimators.models.table import MODELS, named_model
 
 
@@ -64,10 +65,10 @@ def evidence_of_walks(model):
 def test_memory_factor_of_two_walks():
     evidence = evidence_of_walks(MODELS["gaussian"])
     lower, _, upper = root_scale_bounds(evidence, batches=15, pairs=2, confidence=0.95)
-    assert evidence.memory[1, 0] == pytest.approx(2.0967637597, abs=1e-9)
+    assert evidence.inflation[1, 0] == pytest.approx(2.0967637597, abs=1e-9)
     assert (lower[1, 0], upper[1, 0]) == pytest.approx((0, 0.0715098907), abs=1e-9)
 
 
 def test_memory_factor_of_two_walks_split_at_their_medians():
     evidence = evidence_of_walks(named_model("quantile", bins=2))
-    assert evidence.memory[1, 0] == pytest.approx(1.6230276967, abs=1e-9)
+    assert evidence.inflation[1, 0] == pytest.approx(1.6230276967, abs=1e-9)

@@ -1,7 +1,6 @@
 """Counting by bits: one AND and one population count tally 64 rows of a table's cell."""
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,23 +8,52 @@ from numba import njit
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from estimators.data.sample import Integers
+from estimators.arrays import Integers
 
 Words = NDArray[np.uint64]
 
 
-def indicator_bits(codes: Integers, symbols: int, edges: Integers) -> tuple[Words, Integers]:
-    """Which rows hold each code, as bits [signal, word, code], and the batches' edges in words.
+def indicator_bits(table: NDArray, alphabet: NDArray, edges: Integers) -> tuple[Words, Integers]:
+    """Which rows of `table` hold each symbol, as bits [word, symbol, column].
 
-    `codes` is indexed [signal, row]. Each batch starts a new word.
+    Each batch of rows between `edges` starts a new word; the batches' edges in words come second.
     """
-    word_edges = np.concatenate([[0], np.cumsum((np.diff(edges) + 63) // 64)])
-    octets = np.zeros((len(codes), symbols, 8 * word_edges[-1]), np.uint8)
-    alphabet = np.arange(symbols, dtype=codes.dtype)[:, None]
-    for word, (start, stop) in zip(word_edges, pairwise(edges), strict=False):
-        packed = np.packbits(codes[:, None, start:stop] == alphabet, axis=2)
-        octets[:, :, 8 * word : 8 * word + packed.shape[2]] = packed
-    return np.ascontiguousarray(octets.view(np.uint64).transpose(0, 2, 1)), word_edges
+    words = (np.diff(edges) + 63) // 64
+    word_edges = np.append(0, words.cumsum())
+    first_rows = 64 * np.arange(word_edges[-1] + 1)
+    first_rows += np.append(np.repeat(edges[:-1] - 64 * word_edges[:-1], words), 0)
+    first_rows[-1] = edges[-1]
+    bits = np.zeros((word_edges[-1], len(alphabet), table.shape[1]), np.uint64)
+    if table.strides[0] < table.strides[1]:
+        _pack_by_columns(np.ascontiguousarray(table.T), alphabet, first_rows, bits)
+    else:
+        _pack_by_rows(table, alphabet, first_rows, bits)
+    return bits, word_edges
+
+
+@njit(cache=True)
+def _pack_by_rows(table: NDArray, alphabet: NDArray, first_rows: Integers, bits: Words) -> None:
+    for index in range(len(bits)):
+        for row in range(first_rows[index], first_rows[index + 1]):
+            values, bit = table[row], np.uint64(1) << np.uint64(row - first_rows[index])
+            for code, symbol in enumerate(alphabet):
+                words = bits[index, code]
+                for column in range(len(values)):
+                    words[column] |= bit if values[column] == symbol else np.uint64(0)
+
+
+@njit(cache=True)
+def _pack_by_columns(
+    columns: NDArray, alphabet: NDArray, first_rows: Integers, bits: Words
+) -> None:
+    for column in range(len(columns)):
+        for index in range(len(bits)):
+            values = columns[column, first_rows[index] : first_rows[index + 1]]
+            for code, symbol in enumerate(alphabet):
+                word = np.uint64(0)
+                for row in range(len(values)):
+                    word |= np.uint64(values[row] == symbol) << np.uint64(row)
+                bits[index, code, column] = word
 
 
 @intrinsic

@@ -9,7 +9,7 @@ from math import exp, lgamma, log, log1p
 import numpy as np
 from numba import njit
 
-from estimators.data.sample import Floats, Integers
+from estimators.arrays import Floats, Integers
 from estimators.models.counting.bitsets import Words
 
 TOTAL, SQUARES, NULL_MEAN, JACKKNIFE = range(4)

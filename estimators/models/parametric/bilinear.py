@@ -6,13 +6,13 @@ y_t = c + Σ a_k y_{t-k} + (m + b y_{t-1}) ε_{t-1} + Σ (β_k + γ_k y_{t-1}) x
 import numpy as np
 from numba import njit
 
-from estimators.data.sample import Floats
+from estimators.arrays import Floats
 from estimators.models.parametric.likelihood import Likelihood
-from estimators.models.parametric.pairs import PairLikelihood, Rows
+from estimators.models.parametric.pairs import PairLikelihood, PairRows
 from estimators.models.parametric.regression import HALF_LOG_TAU, linear_fit
 
 
-def _bilinear(rows: Rows) -> Likelihood:
+def _bilinear(rows: PairRows) -> Likelihood:
     """θ = (ln σ, m, b, c, a, β, γ)."""
     present, last, source = rows.present, rows.own_past[:, 0], rows.source_past.T
     features = np.vstack([np.ones(len(last)), rows.own_past.T, source, source * last])

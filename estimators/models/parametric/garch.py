@@ -9,13 +9,13 @@ The source stays outside the recursion, so that only its last `order` values cou
 import numpy as np
 from numba import njit
 
-from estimators.data.sample import Flags, Floats
+from estimators.arrays import Flags, Floats
 from estimators.models.parametric.likelihood import Likelihood
-from estimators.models.parametric.pairs import PairLikelihood, Rows
+from estimators.models.parametric.pairs import PairLikelihood, PairRows
 from estimators.models.parametric.regression import HALF_LOG_TAU, linear_fit
 
 
-def _garch(rows: Rows) -> Likelihood:
+def _garch(rows: PairRows) -> Likelihood:
     """θ = (ω, α, ρ, c, a, β, γ)."""
     present, restarts = rows.present, rows.restarts
     features = np.vstack([np.ones(len(present)), rows.own_past.T, rows.source_past.T])

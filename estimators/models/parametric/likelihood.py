@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import chdtri
 
-from estimators.data.sample import Floats, Integers
+from estimators.arrays import Floats, Integers
 
 IMPOSSIBLE = 1e10  # the loss where the likelihood is zero or undefined; a line search backs off
 MOST_CLIMBS = 30

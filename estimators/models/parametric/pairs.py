@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from estimators.data.sample import Flags, Floats, Sample
+from estimators.arrays import Flags, Floats
+from estimators.data.sample import Sample
 from estimators.models.evidence import Evidence, likelihood_evidence
 from estimators.models.parametric.likelihood import Likelihood
 
 ROWS_PER_PARAMETER = 5
 
 
-class Rows(NamedTuple):
+class PairRows(NamedTuple):
     """What one target is predicted from. The pasts have the latest step in their first column."""
 
     present: Floats  # (N,)
@@ -22,7 +23,7 @@ class Rows(NamedTuple):
     restarts: Flags  # (N,), true where the row before is not the step before
 
 
-class Fit(NamedTuple):
+class Maximum(NamedTuple):
     likelihood: Likelihood
     parameters: Floats
 
@@ -39,7 +40,7 @@ class PairLikelihood:
     `moves_variance` says whether a source may change the noise's size, and so excuse an outlier.
     """
 
-    build: Callable[[Rows], Likelihood]
+    build: Callable[[PairRows], Likelihood]
     searched: float = 0.0
     moves_variance: bool = True
 
@@ -70,20 +71,22 @@ class PairLikelihood:
             )
         evidence = likelihood_evidence(sample, fit_target, added=full - own, fitted=full)
         bias_high = full - own + self.searched
-        return replace(evidence, bias_high=bias_high, memory=evidence.memory * doubts)
+        return replace(evidence, bias_high=bias_high, inflation=evidence.inflation * doubts)
 
-    def fit_alone(self, sample: Sample, target: int) -> Fit:
+    def fit_alone(self, sample: Sample, target: int) -> Maximum:
         likelihood = self._build(sample, target, None)
-        return Fit(likelihood, likelihood.maximize())
+        return Maximum(likelihood, likelihood.maximize())
 
-    def fit_sources(self, sample: Sample, target: int, own: Fit) -> Iterator[tuple[int, Fit]]:
+    def fit_sources(
+        self, sample: Sample, target: int, own: Maximum
+    ) -> Iterator[tuple[int, Maximum]]:
         for source in range(len(sample.labels)):
             if source != target:
                 likelihood = self._build(sample, target, source)
                 # From the fit without a source, the climb cannot end below it.
                 guess = np.zeros(np.size(likelihood.start))
                 guess[: len(own.parameters)] = own.parameters[: len(guess)]
-                yield source, Fit(likelihood, likelihood.maximize(guess))
+                yield source, Maximum(likelihood, likelihood.maximize(guess))
 
     def _build(self, sample: Sample, target: int, source: int | None) -> Likelihood:
         try:
@@ -119,9 +122,9 @@ def least_squares(features: Floats, present: Floats) -> tuple[Floats, Floats]:
     return np.append(level - means @ weights, weights), present - level - centred @ weights
 
 
-def _rows(sample: Sample, target: int, source: int | None) -> Rows:
+def _rows(sample: Sample, target: int, source: int | None) -> PairRows:
     past = sample.rows - np.arange(1, sample.order + 1)[:, None]
-    return Rows(
+    return PairRows(
         present=sample.values[target].take(sample.rows),
         own_past=sample.values[target].take(past).T,
         source_past=(past[:0] * 0.0 if source is None else sample.values[source].take(past)).T,

@@ -3,9 +3,9 @@
 import numpy as np
 from numba import njit
 
-from estimators.data.sample import Floats
+from estimators.arrays import Floats
 from estimators.models.parametric.likelihood import Likelihood
-from estimators.models.parametric.pairs import PairLikelihood, Rows, least_squares
+from estimators.models.parametric.pairs import PairLikelihood, PairRows, least_squares
 
 HALF_LOG_TAU = np.log(2 * np.pi) / 2
 SMALLEST_REGIME = 0.15  # of the rows
@@ -39,11 +39,11 @@ def regression(features: Floats, present: Floats) -> Likelihood:
     )
 
 
-def _linear(rows: Rows) -> Likelihood:
+def _linear(rows: PairRows) -> Likelihood:
     return regression(np.hstack([rows.own_past, rows.source_past]), rows.present)
 
 
-def _threshold(rows: Rows) -> Likelihood:
+def _threshold(rows: PairRows) -> Likelihood:
     """Two regressions, one for each side of a threshold on the target's last value.
 
     The threshold converges at the rate 1/n, so it is found first and then treated as known.

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr, xlogy
 
-from estimators.data.sample import Floats, Integers
+from estimators.arrays import Floats, Integers
 from estimators.trees.distributions.tree import Seed, Tree, columns_of
 
 if TYPE_CHECKING:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from estimators.arrays import Integers
+from estimators.checks import no_signal
 from estimators.data.recording import as_recording
-from estimators.data.sample import Integers, no_signal
-from estimators.models.table import choose_model
+from estimators.models.choice import choose_model
 from estimators.trees.distributions.discrete import MOST_JOINT_CELLS, DiscreteTree
 from estimators.trees.distributions.gaussian import GaussianTree, numbers_of
 from estimators.trees.distributions.tree import columns_of

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from estimators.data.sample import Floats, no_signal
+from estimators.arrays import Floats
+from estimators.checks import no_signal
 from estimators.trees.distributions.tree import Seed, Tree, columns_of
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from estimators.data.sample import listed
+from estimators.checks import listed
 from estimators.trees.spanning import edges_of, parents_first
 
 if TYPE_CHECKING:

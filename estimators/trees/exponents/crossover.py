@@ -7,7 +7,7 @@ variables and then the rival's; where the pairs share a variable, it has two axe
 import numba
 import numpy as np
 
-from estimators.data.sample import Floats, Integers
+from estimators.arrays import Floats, Integers
 
 ROUGH, EXACT = 1e-2, 1e-7  # on Q; the rate's relative error is about the square
 RANDOM_STARTS = 16

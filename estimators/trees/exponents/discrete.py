@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from numba import njit
 
-from estimators.data.sample import Floats, Integers
+from estimators.arrays import Floats, Integers
 from estimators.trees.distributions.discrete import MOST_SYMBOLS_IN_ALL, DiscreteTree
 from estimators.trees.exponents import crossover
 from estimators.trees.exponents.search import Pair

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from estimators.data.sample import Floats, Integers
+from estimators.arrays import Floats, Integers
 from estimators.trees.exponents.crossover import EXACT, ROUGH
 from estimators.trees.exponents.search import Pair
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from estimators.data.sample import listed
+from estimators.checks import check_share, listed
 from estimators.trees.distributions.discrete import DiscreteTree, JointTable
 from estimators.trees.distributions.gaussian import GaussianTree
 from estimators.trees.exponents.discrete import RowLaw, TreeLaw
@@ -43,8 +43,7 @@ class ErrorExponent(Crossover):
 
     def rows(self, rarity: float = 0.01) -> float:
         """Where exp(-n · rate) falls to `rarity`: an order of magnitude, not a guarantee."""
-        if not 0 < rarity < 1:
-            raise ValueError(f"rarity must lie between 0 and 1, such as 0.01, not {rarity}")
+        check_share("rarity", rarity, 0.01)
         return math.ceil(-math.log(rarity) / self.rate) if self.rate else math.inf
 
 

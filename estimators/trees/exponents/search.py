@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from estimators.data.sample import Flags, Floats, Integers
+from estimators.arrays import Flags, Floats, Integers
 from estimators.trees.spanning import edges_of, parents_first
 
 Pair = tuple[int, int]

@@ -5,14 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from estimators.data.sample import Floats, Sample
+from estimators.arrays import Floats
+from estimators.data.sample import Sample
 from estimators.models.gaussian import gaussian_scores, standardized
 from estimators.models.parametric.likelihood import Likelihood
-from estimators.models.parametric.pairs import PairLikelihood, Rows
+from estimators.models.parametric.pairs import PairLikelihood, PairRows
 from estimators.models.table import Model
 
 
-def likelihood_model(build: Callable[[Rows], Likelihood], *, name: str = "likelihood") -> Model:
+def likelihood_model(build: Callable[[PairRows], Likelihood], *, name: str = "likelihood") -> Model:
     """A model for `directed_information`, from a function that gives one target's `Likelihood`.
 
     `build` is called for each target without a source, and then with each source. It gets the
@@ -29,7 +30,8 @@ def likelihood_model(build: Callable[[Rows], Likelihood], *, name: str = "likeli
     >>> (directed_information(spikes, model=likelihood_model(logistic)).lower > 0).tolist()
     [[False, True], [False, False]]
     """
-    return Model(name, PairLikelihood(build), np.asarray, _linear_order_scores)
+    pairs = PairLikelihood(build)
+    return Model(name, pairs, np.asarray, _linear_order_scores, likelihood=pairs)
 
 
 def _linear_order_scores(sample: Sample) -> Floats:
