@@ -1,10 +1,8 @@
 """The means and covariances of all signals at all lags, in pieces that stay in the cache."""
 
 from itertools import combinations_with_replacement
-from math import prod
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 MOST_REGRESSORS = 8_000  # their covariance matrix takes 0.5 GB, and the regressions a few more
@@ -49,29 +47,3 @@ def before(values: NDArray, rows: NDArray, lag: int) -> NDArray:
     if rows[-1] - rows[0] == len(rows) - 1:
         return values[..., rows[0] - lag : rows[-1] + 1 - lag]
     return values.take(rows - lag, axis=-1)
-
-
-def aligned_rows(shape: tuple[int, ...]) -> NDArray:
-    """Padded so that each row starts a cache line, where vector loads are twice as fast."""
-    padded = (*shape[:2], -(-shape[2] // 32) * 32)
-    memory = np.empty(prod(padded) + 8)
-    start = -memory.ctypes.data % 64 // 8
-    return memory[start : start + prod(padded)].reshape(padded)
-
-
-@njit(cache=True)
-def fill_window(values: NDArray, rows: NDArray, means: NDArray, window: NDArray) -> None:
-    """Centred values [lag, signal, row], and then zeros, which have no influence."""
-    for signal in range(len(values)):
-        series = values[signal]
-        for lag in range(len(window)):
-            out, mean = window[lag, signal], means[lag, signal]
-            if rows[-1] - rows[0] < len(rows):  # no gap, so the copy can be vectorized
-                stretch = series[rows[0] - lag :]
-                for t in range(len(rows)):
-                    out[t] = stretch[t] - mean
-            else:
-                for t in range(len(rows)):
-                    out[t] = series[rows[t] - lag] - mean
-            for t in range(len(rows), len(out)):
-                out[t] = 0

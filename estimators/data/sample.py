@@ -3,13 +3,11 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from estimators.arrays import Floats, Integers
-from estimators.data.blocks import Blocks, number_blocks, symbol_blocks
 from estimators.data.moments import before, lagged_moments
 
 
@@ -37,10 +35,6 @@ class Sample:
         return self.values.dtype.kind == "u"
 
     @cached_property
-    def blocks(self) -> Blocks:
-        return (symbol_blocks if self.symbolic else number_blocks)(self.at_lag(0))
-
-    @cached_property
     def moments(self) -> tuple[Floats, Floats]:
         """Means [lag, signal] and covariances [lag, lag, signal, signal]. Do not write."""
         return lagged_moments(self.values, self.rows, self.order)
@@ -55,17 +49,9 @@ class Sample:
         count = round(2.5 * self.size ** (1 / 3))
         return np.arange(count + 1) * self.size // count
 
-    @property
-    def batches(self) -> list[slice]:
-        return [slice(start, stop) for start, stop in pairwise(self.batch_edges)]
-
     def at_lag(self, lag: int) -> NDArray:
         """Every signal `lag` steps before each of `rows`. It may be a view: do not write."""
         return before(self.values, self.rows, lag)
-
-    def lags_of(self, signal: int) -> list[NDArray]:
-        """One signal's present and each of its lags."""
-        return [before(self.values[signal], self.rows, lag) for lag in range(self.order + 1)]
 
     def window(self) -> NDArray:
         """The present and every lag, indexed [lag, signal, row]."""

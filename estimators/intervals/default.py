@@ -11,6 +11,8 @@ from estimators.arrays import Floats
 from estimators.checks import listed
 from estimators.data.sample import Sample
 from estimators.intervals.drift import measure_drift
+from estimators.intervals.long_memory import memory_factor
+from estimators.intervals.persistence import Persistence
 from estimators.models.evidence import Evidence
 from estimators.models.table import Model
 
@@ -36,7 +38,7 @@ def default_bounds(estimation: Estimation) -> Bounds:
     sample, evidence = estimation.sample, estimation.evidence
     bounds = partial(
         root_scale_bounds,
-        batches=len(sample.batches),
+        batches=len(sample.batch_edges) - 1,
         pairs=sample.pairs,
         confidence=estimation.confidence,
     )
@@ -44,7 +46,8 @@ def default_bounds(estimation: Estimation) -> Bounds:
     if not sample.order:
         return bounds(evidence)
 
-    drift = measure_drift(sample)
+    own = Persistence(sample)
+    drift = measure_drift(own)
     if drift.drifting.any():
         named = listed(compress(sample.labels, drift.drifting), most=50)
         estimation.notices.append(
@@ -53,7 +56,8 @@ def default_bounds(estimation: Estimation) -> Bounds:
         )
     # Two drifting signals line up by chance more often than any variance estimate suggests.
     chance_trends = np.where(np.outer(drift.drifting, drift.drifting), 1.5, 1)
-    lower, estimate, upper = bounds(replace(evidence, inflation=evidence.inflation * chance_trends))
+    inflation = evidence.inflation * chance_trends * memory_factor(own, len(sample.batch_edges) - 1)
+    lower, estimate, upper = bounds(replace(evidence, inflation=inflation))
     return lower, estimate, np.clip(drift.raised(upper), upper, evidence.cap)
 
 

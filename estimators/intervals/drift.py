@@ -9,15 +9,13 @@ noise plus an autoregression that forgets c = n(1 - ρ) times in the record.
 The constants were tuned by simulation: rerun benchmarks/coverage_study.py after any change.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations_with_replacement
 
 import numpy as np
 
 from estimators.arrays import Flags, Floats, Integers
-from estimators.data.blocks import block_means, few_symbols
-from estimators.data.sample import Sample
+from estimators.intervals.persistence import Persistence, own_predictions
 
 COMPONENTS = 48
 FORGETTINGS = np.geomspace(0.05, 400, 27)  # c; the longest memory allowed for is 20 records
@@ -54,28 +52,26 @@ class _Spectra:
     drifting: Flags
 
 
-def measure_drift(sample: Sample) -> Drift:
+def measure_drift(own: Persistence) -> Drift:
     """Bound each signal's offset, and what it can do as a source and as a target."""
-    blocks = sample.blocks
-    covariances, freedom = (_symbol_moments if sample.symbolic else _number_moments)(sample)
-    unexplained, leak, absorbed = _own_predictions(covariances)
-    levels = _spectra(blocks.means, freedom, sample.size)
+    freedom, unexplained, absorbed = own.freedom, own.unexplained, own.absorbed
+    leak = 1 - own.weights.sum(axis=1, keepdims=True)
+    levels = _spectra(own.blocks[0], freedom, own.rows)
     # The offset's part in the error of the target's own prediction: no source can remove more.
     missed = levels.offsets * leak**2 / (1 + levels.offsets * absorbed)
     sums_up = leak < 0.5
-    if sums_up.any() and not sample.symbolic:
+    if sums_up.any() and not own.symbolic:
         # A target that sums up its source takes the offset in its slope instead.
-        slopes = block_means(sample.at_lag(0)) - block_means(sample.at_lag(1))
-        in_slope = _spectra(slopes[:, None], freedom, sample.size).offsets
+        in_slope = _spectra(own.blocks[0] - own.blocks[1], freedom, own.rows).offsets
         # Further lags predict the slope's offset as they do the slope, as in filtered signals.
-        in_slope *= unexplained / _own_predictions(covariances[:, :2, :2])[0]
+        in_slope *= unexplained / own_predictions(own.covariances[:, :2, :2])[1]
         missed = np.maximum(missed, sums_up * in_slope)
     gains = freedom * np.log1p(missed / unexplained) / 2
     offsets = levels.offsets[np.arange(len(gains)), levels.least]
     return Drift(
         gains=gains.T[levels.least],  # a shared offset has the memory of the source
         shares=offsets / (offsets + unexplained[:, 0]),
-        drifting=levels.drifting & (offsets > NOTICEABLE * blocks.variances),
+        drifting=levels.drifting & (offsets > NOTICEABLE * own.variances),
     )
 
 
@@ -122,36 +118,3 @@ def _grid(count: int) -> tuple[Floats, Floats, Floats]:
     slow_parts = STRENGTHS * (c**2 + np.pi**2)  # A
     shapes = 1 + slow_parts[:, :, None] / (c**2 + (np.pi * np.arange(1, count + 1)) ** 2)[:, None]
     return 1 / shapes, np.log(shapes).sum(axis=2), slow_parts * (c + np.expm1(-c)) / c**3
-
-
-def _number_moments(sample: Sample) -> tuple[Floats, Floats]:
-    """Each signal's covariances [signal, lag, lag], and its one free channel."""
-    return np.einsum("abss->sab", sample.moments[1]), np.ones((len(sample.labels), 1))
-
-
-def _symbol_moments(sample: Sample) -> tuple[Floats, Floats]:
-    """The same, summed over the symbols' indicators, of which q leave q - 1 free."""
-    covariances = np.empty((len(sample.labels), sample.order + 1, sample.order + 1))
-    freedom = np.empty((len(covariances), 1))
-    folded = replace(sample, values=few_symbols(sample.values))
-    for signal, out in enumerate(covariances):
-        lagged = folded.lags_of(signal)
-        symbols = range(int(folded.values[signal].max()) + 1)
-        shares = (
-            np.array([[np.count_nonzero(v == s) for s in symbols] for v in lagged]) / sample.size
-        )
-        for a, b in combinations_with_replacement(range(len(lagged)), 2):
-            agreement = np.count_nonzero(lagged[a] == lagged[b]) / sample.size
-            out[a, b] = out[b, a] = agreement - shares[a] @ shares[b]
-        variances = shares[0] * (1 - shares[0]) + TINY
-        freedom[signal] = max(variances.sum() ** 2 / (variances @ variances) - 1, 1)
-    return covariances, freedom
-
-
-def _own_predictions(covariances: Floats) -> tuple[Floats, Floats, Floats]:
-    """Columns of s_u, 1 - Σφ and 1'Γ⁻¹1, for weights φ on a signal's past of covariance Γ."""
-    ridge = 1e-12 * np.abs(covariances).max(axis=(1, 2), keepdims=True) + 1e-15
-    inverse = np.linalg.inv(covariances[:, 1:, 1:] + ridge * np.eye(covariances.shape[1] - 1))
-    weights = inverse @ covariances[:, 1:, :1]
-    unexplained = np.maximum(covariances[:, :1, :1] - covariances[:, :1, 1:] @ weights, ridge)
-    return unexplained[:, 0], 1 - weights.sum(axis=1), inverse.sum(axis=(1, 2))[:, None]

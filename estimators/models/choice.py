@@ -45,9 +45,8 @@ def check_fit(recording: Recording, model: Model) -> None:
             advice = f", but the {model.name} model needs numbers; leave it out (--drop {label})"
             raise DataError(f"has the text {word!r}", label, row, advice)
         if model.takes == "counts" and (wrong := (signal < 0) | (signal % 1 > 0)).any():
-            raise recording.error(
-                f"has {signal[wrong][0]:g}", label, wrong.argmax(), ", not a count"
-            )
+            row = wrong.argmax()
+            raise recording.error(f"has {signal[row]:g}", label, row, ", not a count")
         if model.takes == "symbols" or label in recording.words:
             _check_repeats(label, signal, label in recording.words)
 

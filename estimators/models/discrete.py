@@ -8,12 +8,10 @@ from numpy.typing import NDArray
 from scipy.special import xlogy
 
 from estimators.arrays import Floats, Integers
-from estimators.data.blocks import symbol_blocks
 from estimators.data.sample import Sample
 from estimators.models.counting import cell_sums
 from estimators.models.counting.bitsets import Words, add_shared_rows, indicator_bits
 from estimators.models.evidence import Evidence, long_run_variance
-from estimators.models.long_memory import memory_factor
 
 MOST_DENSE_CELLS = 600  # above this, visiting each row beats visiting each cell's bits
 ROWS_PER_CELL = 5
@@ -65,9 +63,6 @@ def discrete_evidence(sample: Sample) -> Evidence:
         rows=sample.size,
         bias_high=null_mean,
         bias_low=np.minimum(null_mean, jackknife),
-        inflation=memory_factor(sample, symbol_blocks(sample.at_lag(0), past))
-        if sample.order
-        else 1,
         cap=cap,
         sparse=np.log(sample.size / ROWS_PER_CELL) + 1e-12 < log_cells,
         rarest_cell=sample.size * np.outer(rarest, rarest),

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from estimators.arrays import Flags, Floats
-from estimators.data.blocks import number_blocks
 from estimators.data.sample import Sample
-from estimators.models.long_memory import memory_factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +18,7 @@ class Evidence:
     rows: float  # N', the rows less the parameters fitted
     bias_high: Floats | float  # the mean of 2N'D under independence
     bias_low: Floats | float  # at most the bias of 2N'D under any dependence
-    inflation: Floats | float = 1.0  # of the variance, as for memory that outlasts a batch
+    inflation: Floats | float = 1.0  # of the variance, where the model doubts its own
     cap: Floats | float = np.inf  # no information can exceed this
     sparse: Flags | bool = False  # too few rows for any upper end but the cap
     rarest_cell: Floats | float = np.inf  # the rows expected to hold both signals' rarest events
@@ -36,18 +34,17 @@ def long_run_variance(sample: Sample, squares: Floats, batch_squares: Floats) ->
 
 
 def likelihood_evidence(
-    sample: Sample, fit_target: Callable[[int], tuple[Floats, Floats]], *, added: int, fitted: int
+    sample: Sample, fit_target: Callable[[int], Floats], *, added: int, fitted: int
 ) -> Evidence:
     """The evidence of any model that is fitted by maximum likelihood.
 
-    `fit_target(j)` returns each row's log-likelihood gain from each source, shaped (m, N), and the
-    N residuals of signal j without a source. A source adds `added` parameters, to `fitted` in all.
+    `fit_target(j)` returns each row's log-likelihood gain from each source, shaped (m, N).
+    A source adds `added` parameters, to `fitted` in all.
     """
     signals = len(sample.labels)
     plugin, squares, batch_squares = np.zeros((3, signals, signals))
-    residuals = np.empty((signals, sample.size))
     for target in range(signals):
-        gains, residuals[target] = fit_target(target)
+        gains = fit_target(target)
         plugin[:, target] = gains.mean(axis=1)
         influence = gains - plugin[:, target, None]
         squares[:, target] = np.vecdot(influence, influence)
@@ -59,5 +56,4 @@ def likelihood_evidence(
         rows=sample.size - fitted,
         bias_high=added,
         bias_low=added,
-        inflation=memory_factor(sample, number_blocks(residuals)),
     )

@@ -24,7 +24,7 @@ def poisson_evidence(sample: Sample) -> Evidence:
     return replace(evidence, rarest_cell=sample.size * np.outer(active, active))
 
 
-def _fit_target(sample: Sample, past: Integers, target: int) -> tuple[Floats, Floats]:
+def _fit_target(sample: Sample, past: Integers, target: int) -> Floats:
     counts = sample.values[target, sample.rows]
     start = np.zeros(sample.order + 1)
     start[0] = np.log(max(counts.mean(), 1e-12))
@@ -39,7 +39,7 @@ def _fit_target(sample: Sample, past: Integers, target: int) -> tuple[Floats, Fl
         patterns = [past[target] * (past[source].max() + 1) + past[source] for source in sources]
         _, logs = _fit(sample, counts, [[target, source] for source in sources], patterns, start)
         gains[sources] = counts * logs - np.exp(logs) - baseline
-    return gains, counts - np.exp(own[0])
+    return gains
 
 
 def _fit(

@@ -12,6 +12,8 @@ from scipy.stats import hypergeom
 from estimators import MODELS, mutual_information, plugin_mutual_information
 from estimators.data import blocks
 from estimators.data.sample import Sample
+from estimators.intervals.long_memory import memory_factor
+from estimators.intervals.persistence import Persistence
 from estimators.models import discrete
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -24,7 +26,7 @@ def gappy_sample(model, values, order):
 
 def variance_of(sample, influence):
     by_row = influence @ influence / (sample.size - 1)
-    totals = np.array([influence[batch].sum() for batch in sample.batches])
+    totals = np.add.reduceat(influence, sample.batch_edges[:-1])
     by_batch = len(totals) / (len(totals) - 1) * totals @ totals / sample.size
     return max(by_row, by_batch) if sample.order else by_row
 
@@ -104,9 +106,9 @@ def test_poisson_evidence_is_the_gain_in_likelihood(level, order):
 def test_block_means_give_the_memory_factor_of_the_full_series(model, monkeypatch):
     random = np.random.default_rng(4)
     values = random.normal(size=(3, 20_000)).cumsum(axis=1) / 50 + random.normal(size=(3, 20_000))
-    by_blocks = MODELS[model].evidence(gappy_sample(model, values, 1)).inflation
+    by_blocks = memory_factor(Persistence(gappy_sample(model, values, 1)), 68)
     monkeypatch.setattr(blocks, "MOST_BLOCKS", 20_000)
-    exact = MODELS[model].evidence(gappy_sample(model, values, 1)).inflation
+    exact = memory_factor(Persistence(gappy_sample(model, values, 1)), 68)
     assert exact.min() > 2
     np.testing.assert_allclose(by_blocks, exact, rtol=0.02)
 

@@ -1,11 +1,15 @@
 """Values worked out apart from this code; three or more other tools agree on the plug-ins."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from estimators import directed_information
 from estimators.data.sample import Sample
 from estimators.intervals.default import root_scale_bounds
+from estimators.intervals.long_memory import memory_factor
+from estimators.intervals.persistence import Persistence
 from estimators.models.evidence import Evidence
 from estimators.models.table import MODELS, named_model
 
@@ -59,7 +63,7 @@ def test_common_step(plugin, variance, rows, batches, high, low, pairs, expected
 def evidence_of_walks(model):
     walks = np.random.RandomState(0).randn(2, 200).cumsum(1)
     sample = Sample(model.prepare(walks), ("x", "y"), np.arange(1, 200), 1)
-    return model.evidence(sample)
+    return replace(model.evidence(sample), inflation=memory_factor(Persistence(sample), 15))
 
 
 def test_memory_factor_of_two_walks():

@@ -47,7 +47,7 @@ class PairLikelihood:
     def __call__(self, sample: Sample) -> Evidence:
         doubts = np.ones((len(sample.labels), len(sample.labels)))
 
-        def fit_target(target: int) -> tuple[Floats, Floats]:
+        def fit_target(target: int) -> Floats:
             gains = np.zeros((len(sample.labels), sample.size))
             own = self.fit_alone(sample, target)
             baseline = own.log_densities()
@@ -60,8 +60,7 @@ class PairLikelihood:
                 doubts[source, target] = _variance_doubt(gains[source])
             if self.moves_variance:
                 doubts[:, target] += _outlier_doubt(baseline)
-            rows = _rows(sample, target, None)
-            return gains, least_squares(rows.own_past, rows.present)[1]
+            return gains
 
         own, full = (np.size(self._build(sample, 0, source).start) for source in (None, 1))
         if sample.size < ROWS_PER_PARAMETER * full:
@@ -71,7 +70,7 @@ class PairLikelihood:
             )
         evidence = likelihood_evidence(sample, fit_target, added=full - own, fitted=full)
         bias_high = full - own + self.searched
-        return replace(evidence, bias_high=bias_high, inflation=evidence.inflation * doubts)
+        return replace(evidence, bias_high=bias_high, inflation=doubts)
 
     def fit_alone(self, sample: Sample, target: int) -> Maximum:
         likelihood = self._build(sample, target, None)
@@ -111,15 +110,6 @@ def _outlier_doubt(log_densities: Floats) -> float:
     rows = len(log_densities)
     share = 2 * (log_densities.mean() - log_densities.min()) / rows  # of the noise's variance
     return rows * float(np.log1p(-min(share, 0.98)) / 2) ** 2
-
-
-def least_squares(features: Floats, present: Floats) -> tuple[Floats, Floats]:
-    """The intercept and weights, and the residuals."""
-    means = features.mean(axis=0)
-    centred = features - means
-    weights = np.linalg.lstsq(centred.T @ centred, centred.T @ present, rcond=1e-13)[0]
-    level = present.mean()
-    return np.append(level - means @ weights, weights), present - level - centred @ weights
 
 
 def _rows(sample: Sample, target: int, source: int | None) -> PairRows:

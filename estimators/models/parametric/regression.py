@@ -5,7 +5,7 @@ from numba import njit
 
 from estimators.arrays import Floats
 from estimators.models.parametric.likelihood import Likelihood
-from estimators.models.parametric.pairs import PairLikelihood, PairRows, least_squares
+from estimators.models.parametric.pairs import PairLikelihood, PairRows
 
 HALF_LOG_TAU = np.log(2 * np.pi) / 2
 SMALLEST_REGIME = 0.15  # of the rows
@@ -13,11 +13,13 @@ SMALLEST_REGIME = 0.15  # of the rows
 
 def linear_fit(features: Floats, present: Floats) -> tuple[Floats, float]:
     """The intercept and weights, and the noise's standard deviation."""
-    weights, residuals = least_squares(features, present)
-    deviation = float(np.sqrt(np.mean(residuals**2)))
+    means, level = features.mean(axis=0), present.mean()
+    centred = features - means
+    weights = np.linalg.lstsq(centred.T @ centred, centred.T @ present, rcond=1e-13)[0]
+    deviation = float(np.sqrt(np.mean((present - level - centred @ weights) ** 2)))
     if deviation < 1e-6:
         raise ValueError("it is predicted exactly, so the information is not finite")
-    return weights, deviation
+    return np.append(level - means @ weights, weights), deviation
 
 
 def regression(features: Floats, present: Floats) -> Likelihood:

@@ -5,18 +5,16 @@ from math import ceil
 import numpy as np
 
 from estimators.arrays import Floats
-from estimators.data.blocks import Blocks, block_length
-from estimators.data.sample import Sample
+from estimators.data.blocks import block_length
+from estimators.intervals.persistence import Persistence
 
 
-def memory_factor(sample: Sample, residuals: Blocks) -> Floats:
-    """M for each [source, target], given the targets' residuals on their own past."""
-    block = block_length(sample.size)
-    window = ceil(sample.size / (4 * (len(sample.batch_edges) - 1)))
+def memory_factor(own: Persistence, batches: int) -> Floats:
+    """M for each [source, target], from the source and the target's residual on its own past."""
+    block, window = block_length(own.rows), ceil(own.rows / (4 * batches))
     lags = np.arange(16 * window // block + 1) * block
-    source, residual = (
-        _autocorrelations(blocks, sample.size, len(lags)) for blocks in (sample.blocks, residuals)
-    )
+    source = _autocorrelations(own.blocks[0], own.variances[:, None], own.rows, len(lags))
+    residual = _autocorrelations(own.residuals, own.unexplained, own.rows, len(lags))
 
     def variance_ratio(width: int) -> Floats:
         weights = 2 * block * np.maximum(1 - lags / width, 0)
@@ -27,13 +25,13 @@ def memory_factor(sample: Sample, residuals: Blocks) -> Floats:
     return (1 + source[:, 8 * window // block, None] ** 2) * np.maximum(growth, 1)
 
 
-def _autocorrelations(blocks: Blocks, rows: int, count: int) -> Floats:
+def _autocorrelations(means: Floats, variances: Floats, rows: int, count: int) -> Floats:
     """At whole blocks, each a mean over a block. Lag 0 is the mean over the lags within one."""
     block = block_length(rows)
-    padded = 128 * ceil((blocks.means.shape[2] + count) / 128)
-    spectra = np.fft.rfft(blocks.means, padded)
+    padded = 128 * ceil((means.shape[2] + count) / 128)
+    spectra = np.fft.rfft(means, padded)
     covariances = np.fft.irfft((spectra.real**2 + spectra.imag**2).sum(axis=1))[:, :count]
-    varies = blocks.variances[:, None] > 1e-15
-    correlations = covariances * block / rows / np.where(varies, blocks.variances[:, None], np.inf)
+    varies = variances > 1e-15
+    correlations = covariances * block / rows / np.where(varies, variances, np.inf)
     correlations[:, 0] = (block * correlations[:, 0] - varies[:, 0]) / max(block - 1, 1)
     return correlations
