@@ -1,13 +1,12 @@
 """The maximum-likelihood tree against deeprob-kit, pgmpy and scikit-learn: speed and agreement.
 
 pip install matplotlib pgmpy scikit-learn && pip install --no-deps deeprob-kit
-OMP_NUM_THREADS=1 python benchmarks/chow_liu_speed.py [--data DIR]
+OMP_NUM_THREADS=1 python benchmarks/chow_liu_speed.py [--tables FILE...]
 """
 
 import argparse
 import itertools
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -66,14 +65,13 @@ def agree(name, frame):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="the folder with the Sachs and NLTCS files")
+    parser.add_argument("--tables", nargs="+", default=[], help="tables of symbols, with a header")
     parser.add_argument("--binary-only", action="store_true", help="pgmpy takes over a minute")
     arguments = parser.parse_args()
-    folder = arguments.data
-    if folder:
+    if arguments.tables:
         print("| Data | Largest difference from scikit-learn | Our weight | pgmpy's |")
-        agree("Sachs", pd.read_csv(folder / "sachs.2005.discrete.txt", sep="\t"))
-        agree("NLTCS", pd.read_csv(folder / "nltcs.train.data", header=None).add_prefix("x"))
+    for path in arguments.tables:
+        agree(path, pd.read_csv(path, sep=None, engine="python"))
     print("| Input | Ours, s | Peer, s | Ratio | Same tree |")
     binary = DiscreteTree.random(VARIABLES, seed=0).sample(ROWS, seed=1).to_numpy()
     for kind, layout in itertools.product(("float32", "int64"), "CF"):

@@ -1,7 +1,7 @@
 """The estimators, intervals included, against other tools' point estimates for all pairs.
 
-    pip install pyinform frites statsmodels scikit-learn
-    OMP_NUM_THREADS=1 python benchmarks/estimator_speed.py [--memory | --tables FILE...]
+    pip install pyinform frites statsmodels
+    OMP_NUM_THREADS=1 python benchmarks/estimator_speed.py [--memory]
 
 Times are CPU seconds in one run. The slow tools are timed on some of the pairs and scaled up.
 """
@@ -11,12 +11,12 @@ import resource
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from itertools import combinations, permutations
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 
-from estimators import directed_information, mutual_information
+from estimators import directed_information
 
 SIGNALS, ROWS = 50, 100_000
 
@@ -91,28 +91,10 @@ def footprint(symbols: int | None, rows: int, signals: int) -> str:
     return f"| {symbols or 'Gaussian'} | {signals} | {rows:,} | {seconds:.1f} | {peak:.2f} |"
 
 
-def compare_with_scikit_learn(path: str) -> None:
-    import pandas as pd
-    from sklearn.metrics import mutual_info_score
-
-    table = pd.read_csv(path, sep=None, engine="python")
-    ours, intervals = timed(lambda: mutual_information(table, model="discrete"))
-    theirs, values = timed(
-        lambda: [mutual_info_score(table[a], table[b]) for a, b in combinations(table, 2)]
-    )
-    error = np.abs(intervals.plugin[np.triu_indices(table.shape[1], 1)] - values).max()
-    print(f"{path}: differs by {error:.0e} at most, and is {theirs / ours:.0f} times faster")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memory", action="store_true", help="measure large inputs instead")
-    parser.add_argument("--tables", nargs="+", help="check these tables of symbols instead")
     options = parser.parse_args()
-    if options.tables:
-        for path in options.tables:
-            compare_with_scikit_learn(path)
-        return
     if options.inflation:
         print("| Symbols | Signals | Rows | Seconds | Peak GB |\n|---|---|---|---|---|")
         with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:

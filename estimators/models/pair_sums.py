@@ -1,7 +1,7 @@
 """The sums over rows that each pair's linear regressions need."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -11,6 +11,8 @@ from estimators.data.sample import Sample
 
 MOST_NUMBERS_AT_ONCE = 500_000
 UNROLLED = 32  # rows that a compiled loop takes at once; any rest would go one by one
+# Sums in any order that still respect NaN, and slices that count no references.
+KERNEL: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz"}, "_nrt": False}
 Pairs = tuple[Integers, Integers]  # sources and targets
 
 
@@ -84,7 +86,7 @@ class _Weighted(NamedTuple):
     helped: Residuals  # whose last term is u
 
 
-@njit(cache=True, fastmath={"contract", "reassoc", "nsz"}, _nrt=False, no_cfunc_wrapper=True)
+@njit(cache=True, **KERNEL)
 def _add_influences(
     values: Floats,
     unusable: Floats,

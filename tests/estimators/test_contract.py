@@ -27,7 +27,7 @@ def recording(estimator):
     random = np.random.default_rng(1)
     data = random.normal(size=(600, 3))
     data[:, 1] += np.roll(data[:, 0], function is directed_information)
-    if model == "discrete":
+    if MODELS[model].takes == "symbols":
         return np.digitize(data, [-0.5, 0.5])
     return random.poisson(np.exp(data / 2 + 1)) if MODELS[model].takes == "counts" else data
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from estimators import directed_information, mutual_information
+from estimators import DataError, directed_information, mutual_information
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 ROWS = 800
@@ -50,6 +50,15 @@ def test_interleaved_subjects_are_taken_apart(frame):
         np.testing.assert_allclose(
             directed_information(table, order=1, **options).upper, expected.upper
         )
+
+
+def test_an_error_keeps_its_row_when_rows_move():
+    counts = pd.DataFrame(np.random.default_rng(0).poisson(3, (200, 2)) * 1.0)
+    counts.loc[9, 1] += 0.5
+    with pytest.raises(DataError) as caught:
+        directed_information(counts.assign(subject=[1, 2] * 100), model="poisson")
+    assert (caught.value.column, caught.value.row) == (1, 9)
+    assert "in row 10," in str(caught.value) and "in row 11," in caught.value.describe(11)
 
 
 def test_differences_stay_within_their_trial(frame):

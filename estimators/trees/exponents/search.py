@@ -11,7 +11,7 @@ from estimators.trees.spanning import edges_of, parents_first
 Pair = tuple[int, int]
 
 TIE = 1e-14  # informations this close differ by rounding alone
-LOCAL_FACTOR = 4  # a descent from P alone was seen to end up to 3 times above the least rate
+LOCAL_FACTOR = 4  # a descent from P alone can end 3 times above the least rate
 
 
 class Law(Protocol):
