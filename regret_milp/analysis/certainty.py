@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Mask
 from ..exact.enumeration import spanning_trees
 from ..instance import Edge, Instance
 from ..reductions.canonical import canonical_graph
@@ -14,7 +14,8 @@ from ..reductions.decomposition import decompose
 from ..reductions.presolve import least_costs, useful_arcs, within_reach
 from ..run import Run
 from ..trees.graph import ROOT, CostGraph
-from ..trees.kruskal import bottlenecks, rooted
+from ..trees.kruskal import bottlenecks
+from ..trees.rooted import replacement_costs, rooted
 from ..trees.worst_case import cheapest_tree, midpoint_tree, worst_case
 
 CERTAIN, OPEN, EXCLUDED = "certain", "open", "excluded"
@@ -79,34 +80,9 @@ def _undirected(graph: CostGraph) -> tuple[Mask, Mask, bool]:
     """An edge is certain if it is in a cheapest tree when it alone is at its upper cost."""
     tree = cheapest_tree(graph, graph.lower)
     bearable = bottlenecks(graph, tree, graph.lower)
-    bearable[tree] = _replacement_costs(graph, tree)[tree]
-    return graph.upper <= bearable, useful_arcs(graph), True
-
-
-def _replacement_costs(graph: CostGraph, tree: Ints) -> Floats:
-    """For each edge of the tree, the least lower cost of another edge across its cut."""
     hung = rooted(graph, tree)
-    parent, arc, depth = hung.parent.tolist(), hung.arc.tolist(), hung.depth.tolist()
-    costs, left = np.full(graph.arcs, np.inf), len(tree)
-    above = list(range(graph.nodes))  # skips the edges that have their cost
-
-    def unpriced(node: int) -> int:
-        while above[node] != node:
-            above[node] = above[above[node]]
-            node = above[node]
-        return node
-
-    others = np.flatnonzero(~graph.mask(tree))
-    for edge in others:
-        if not left:
-            break
-        one, other = unpriced(graph.tail[edge]), unpriced(graph.head[edge])
-        while one != other:
-            if depth[one] < depth[other]:
-                one, other = other, one
-            costs[arc[one]], above[one], left = graph.lower[edge], parent[one], left - 1
-            one = unpriced(one)
-    return costs
+    bearable[hung.arc[1:]] = replacement_costs(graph, hung, np.arange(graph.arcs), hung)[1:]
+    return graph.upper <= bearable, useful_arcs(graph), True
 
 
 def _directed(graph: CostGraph) -> tuple[Mask, Mask, bool]:

@@ -1,17 +1,18 @@
 """The intervals behind a tree's regret: where more data would help most."""
 
 import math
-import numbers
 from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
 
+from ..checks import whole_number
 from ..reductions.canonical import canonical_graph, canonical_tree
 from ..solution import Solution
 from ..trees.worst_case import cheapest_tree, worst_case
 
 MOST_CANDIDATES = 1000  # each costs a cheapest tree; no instance of 500 nodes has more
+_ROUNDING = 1e-12  # a smaller share of the regret is no gain
 
 
 class Driver(NamedTuple):
@@ -26,9 +27,7 @@ class Driver(NamedTuple):
 
 def regret_drivers(solution: Solution, count: int) -> list[Driver]:
     """Only an arc of the tree or of its worst rival, and not of both, can gain anything."""
-    if not (isinstance(count, numbers.Integral) and count >= 1):
-        raise ValueError(f"count must be a whole number, 1 or more, not {count!r}")
-    instance = solution.instance
+    instance, count = solution.instance, whole_number("count", count, least=1)
     graph = canonical_graph(instance)
     tree = canonical_tree(instance, graph, np.array(solution.arcs, np.int64))
     regret, scenario, rival = worst_case(graph, tree)
@@ -46,7 +45,7 @@ def regret_drivers(solution: Solution, count: int) -> list[Driver]:
         scenario[arc] = worst
         own = graph.origin[arc]
         interval = float(instance.lower[own]), float(instance.upper[own])
-        gain = regret - max(left, 0.0) if left < regret * (1 - 1e-12) else 0.0
+        gain = regret - max(left, 0.0) if left < regret * (1 - _ROUNDING) else 0.0
         found.append(Driver(instance.edge(own), *interval, bool(in_tree[arc]), gain))
         found = sorted(found, key=lambda driver: -driver.gain)[:count]
     return found

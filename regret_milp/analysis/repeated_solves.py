@@ -11,7 +11,7 @@ from ..solution import NoTreeError, Solution, Status
 from ..solving import run_method
 
 
-class Series:
+class RepeatedSolves:
     """Takes the arguments of `solve`.
 
     `status` is "optimal" until the time limit or Ctrl-C cuts a solve short.

@@ -10,7 +10,7 @@ from ..arrays import Ints
 from ..constraints import fixed
 from ..instance import Edge, Instance
 from ..solution import NoTreeError, Solution, Status
-from .repeated_solves import Series
+from .repeated_solves import RepeatedSolves
 
 
 class ExtraRegret(NamedTuple):
@@ -33,21 +33,21 @@ def extra_regret(
 
     Takes the keywords of `solve`. The `time_limit` is for all solves together.
     """
-    series = Series(instance, **options)
+    solves = RepeatedSolves(instance, **options)
     arcs = instance.arc_numbers(edges)
-    return extra_regret_over(series, series.solve(), arcs)
+    return extra_regret_over(solves, solves.solve(), arcs)
 
 
-def extra_regret_over(series: Series, best: Solution, arcs: Ints) -> list[ExtraRegret]:
+def extra_regret_over(solves: RepeatedSolves, best: Solution, arcs: Ints) -> list[ExtraRegret]:
     answers = []
     for arc in arcs.tolist():
         used, extra = arc in best.arcs, math.nan
-        if not series.finished:
+        if not solves.finished:
             try:
-                other = series.solve(fixed(np.array([arc]), 0.0 if used else 1.0))
+                other = solves.solve(fixed(np.array([arc]), 0.0 if used else 1.0))
                 extra = max(other.regret - best.regret, 0.0)
             except NoTreeError as error:
                 extra = math.inf if error.proved else math.nan
         forced, forbidden = (0.0, extra) if used else (extra, 0.0)
-        answers.append(ExtraRegret(series.instance.edge(arc), forced, forbidden, series.status))
+        answers.append(ExtraRegret(solves.instance.edge(arc), forced, forbidden, solves.status))
     return answers

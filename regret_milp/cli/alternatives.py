@@ -37,7 +37,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def answer(instance: Instance, arguments: argparse.Namespace, **options: Any) -> Findings:
     """`options` are the keywords of `solve`."""
     from ..analysis.ranking import ranking_of
-    from ..analysis.repeated_solves import Series
+    from ..analysis.repeated_solves import RepeatedSolves
     from ..analysis.sensitivity import extra_regret_over
     from ..api import solve
     from ..experiments.typesetting import finite
@@ -46,8 +46,8 @@ def answer(instance: Instance, arguments: argparse.Namespace, **options: Any) ->
     arcs = instance.arc_numbers(side_constraints.edges_from(instance, arguments.extra_regret))
     if arguments.best is None and not len(arcs):
         return Findings(solve(instance, **options), {}, [])
-    series = Series(instance, **options)
-    ranking = ranking_of(series, 1 if arguments.best is None else arguments.best)
+    solves = RepeatedSolves(instance, **options)
+    ranking = ranking_of(solves, 1 if arguments.best is None else arguments.best)
     result = Findings(ranking[0], {}, [])
     if arguments.best is not None:
         result.fields["ranking"] = {
@@ -57,7 +57,7 @@ def answer(instance: Instance, arguments: argparse.Namespace, **options: Any) ->
         }
         result.paragraphs.append(str(ranking))
     if len(arcs):
-        extras = extra_regret_over(series, ranking[0], arcs)
+        extras = extra_regret_over(solves, ranking[0], arcs)
         result.fields["extra_regret"] = [finite(extra._asdict()) for extra in extras]
         result.paragraphs.append(_extra_text(instance, extras))
     return result

@@ -14,7 +14,7 @@ from pyomo.core.expr import LinearExpression
 from ..arrays import Floats, Ints
 from ..trees.edmonds import contract
 from ..trees.graph import ROOT, CostGraph, both_ways
-from ..trees.kruskal import rooted
+from ..trees.rooted import rooted
 
 Check = Callable[[], None]
 Item = TypeVar("Item")

@@ -7,8 +7,8 @@ from ..incumbent import Incumbent
 from ..kernels import kernel
 from ..run import Run
 from ..trees.graph import CostGraph
-from .neighbourhood.candidates import promising_arcs
-from .neighbourhood.moves import Choices, choices, list_moves, room_for_moves
+from .neighbourhood.candidates import Candidates, candidates_in, promising_arcs
+from .neighbourhood.moves import list_moves, room_for_moves
 from .neighbourhood.position import position
 from .neighbourhood.scoring import NOISE, SCORED, WORK, WORK_AT_A_TIME, Scorer, tallied, try_moves
 
@@ -29,11 +29,11 @@ def local_search(incumbent: Incumbent) -> None:
 
 def improve_tree(graph: CostGraph, tree: Ints, allowed: Mask, required: Mask, run: Run) -> Ints:
     """Descend until no move helps that adds only `allowed` arcs and drops no `required` one."""
-    choice, scenario = choices(graph, allowed, required), graph.lower.copy()
-    cursor, untried = 0, len(choice.arcs)
+    candidates, scenario = candidates_in(graph, allowed, required), graph.lower.copy()
+    cursor, untried = 0, len(candidates.arcs)
     while untried and not run.must_stop():
         tree, _, cursor, untried, _ = sweep(
-            graph, choice, scenario, tree, cursor, untried, _NO_SLACK
+            graph, candidates, scenario, tree, cursor, untried, _NO_SLACK
         )
     return tree
 
@@ -41,7 +41,7 @@ def improve_tree(graph: CostGraph, tree: Ints, allowed: Mask, required: Mask, ru
 @kernel
 def sweep(
     graph: CostGraph,
-    choice: Choices,
+    candidates: Candidates,
     scenario: Floats,
     tree: Ints,
     cursor: int,
@@ -53,16 +53,16 @@ def sweep(
     Each step takes a move if it raises the regret by less than the next `slack`. Returns the best
     tree, the last, where to resume (`cursor` and `untried`), and the work done.
     """
-    moves, tally = room_for_moves(graph, choice), np.full(2, 0)
+    moves, tally = room_for_moves(graph, candidates), np.full(2, 0)
     scorer, step = Scorer(scenario, moves, tally), 0
     best = now = tallied(graph, scorer, tree)
     while untried and tally[WORK] < WORK_AT_A_TIME:
-        at, regret = position(graph, choice.arcs, now.tree, now.rival), now.regret
-        tally[WORK] += 8 * graph.nodes + len(choice.arcs)
+        at, regret = position(graph, candidates.arcs, now), now.regret
+        tally[WORK] += 8 * graph.nodes + len(candidates.arcs)
         while untried and tally[WORK] < WORK_AT_A_TIME:
-            arc, limit = choice.arcs[cursor], slack[step % len(slack)] - NOISE * abs(regret)
-            cursor, untried, step = (cursor + 1) % len(choice.arcs), untried - 1, step + 1
-            listed = list_moves(graph, choice, at, arc, limit, moves)
+            arc, limit = candidates.arcs[cursor], slack[step % len(slack)] - NOISE * abs(regret)
+            cursor, untried, step = (cursor + 1) % len(candidates.arcs), untried - 1, step + 1
+            listed = list_moves(graph, candidates, at, arc, limit, moves)
             tally[WORK] += 8
             if listed:
                 trial = try_moves(graph, scorer, at, arc, listed, tally[SCORED], regret + limit)
@@ -70,5 +70,5 @@ def sweep(
                     now = trial
                     break
         if now.regret < best.regret:
-            best, untried = now, max(untried, len(choice.arcs))
+            best, untried = now, max(untried, len(candidates.arcs))
     return best.tree, now.tree, cursor, untried, tally[WORK]

@@ -16,10 +16,11 @@ from ..kernels import kernel
 from ..trees.graph import CostGraph
 from ..trees.worst_case import Scored, cheapest_tree
 from .local_search import improve_tree
-from .neighbourhood.moves import Choices, list_moves, room_for_moves
+from .neighbourhood.candidates import Candidates
+from .neighbourhood.moves import list_moves, room_for_moves
 from .neighbourhood.position import position
 from .neighbourhood.scoring import NOISE, WORK, WORK_AT_A_TIME, Scorer, tallied, try_moves
-from .neighbourhood.tabu_moves import Memory, best_move, note_changes
+from .neighbourhood.tabu_moves import Walk, best_move, note_changes
 from .turns import search_parts
 
 _WALKS_AT_A_TIME = 2048
@@ -43,13 +44,13 @@ def tabu(incumbent: Incumbent) -> None:
 
 
 def _with_restarts(
-    incumbent: Incumbent, choice: Choices, tree: Ints, rng: np.random.Generator
+    incumbent: Incumbent, candidates: Candidates, tree: Ints, rng: np.random.Generator
 ) -> Iterator[int]:
     """A better arborescence may run the other way round a long cycle, beyond any short walk."""
     graph = incumbent.graph
     while True:
         lowest, fruitless = np.inf, 0
-        for best, work in _walks(incumbent, choice, tree, rng):
+        for best, work in _walks(incumbent, candidates, tree, rng):
             incumbent.offer(best.tree)
             yield work
             fruitless = 0 if best.regret < lowest * (1 - NOISE) else fruitless + work
@@ -58,45 +59,47 @@ def _with_restarts(
                 break
         raised = rng.uniform(0.5, 1, graph.arcs) * (graph.upper - graph.lower)
         tree = cheapest_tree(graph, graph.lower + raised)
-        tree = improve_tree(graph, tree, graph.mask(choice.arcs), choice.required, incumbent.run)
+        tree = improve_tree(
+            graph, tree, graph.mask(candidates.arcs), candidates.required, incumbent.run
+        )
 
 
 def _walks(
-    incumbent: Incumbent, choice: Choices, tree: Ints, rng: np.random.Generator
+    incumbent: Incumbent, candidates: Candidates, tree: Ints, rng: np.random.Generator
 ) -> Iterator[tuple[Scored, int]]:
     """The best tree of each batch of walks, and the work done."""
     graph, scenario = incumbent.graph, incumbent.graph.lower.copy()
     # Turning a subtree round takes a large jump. Undirected trees have wide plateaus instead.
     rise, stay, slack = (3.0, 1, 0.0) if graph.directed else (0.5, 3, 0.4)
-    count = min(4 * len(choice.arcs), _WALKS_AT_A_TIME)
+    count = min(4 * len(candidates.arcs), _WALKS_AT_A_TIME)
     while True:
         unit = incumbent.regret / graph.nodes
         plan = _Plan(
-            rng.choice(choice.arcs, count),
+            rng.choice(candidates.arcs, count),
             rng.exponential(rise * unit, count),
             rng.integers(stay, size=count),
             rng.geometric(1 / _MEAN_PATIENCE, count),
             rng.exponential(slack * unit * (rng.random() < 0.75), count),
             rng.random(count),
         )
-        best, tree, work = _follow(graph, choice, scenario, tree, plan)
+        best, tree, work = _follow(graph, candidates, scenario, tree, plan)
         yield best, work
 
 
 @kernel
 def _follow(
-    graph: CostGraph, choice: Choices, scenario: Floats, tree: Ints, plan: _Plan
+    graph: CostGraph, candidates: Candidates, scenario: Floats, tree: Ints, plan: _Plan
 ) -> tuple[Scored, Ints, int]:
     """Returns the best tree, the one to go on from, and the work done."""
-    moves, tally = room_for_moves(graph, choice), np.full(2, 0)
-    scorer, size = Scorer(scenario, moves, tally), len(choice.arcs)
+    moves, tally = room_for_moves(graph, candidates), np.full(2, 0)
+    scorer, size = Scorer(scenario, moves, tally), len(candidates.arcs)
     near, dropped = np.full(graph.nodes, -1), np.full(len(scenario), -1)
-    memory = Memory(near, dropped, np.empty(size), np.empty(size, np.int64))
+    keys, queue = np.empty(size), np.empty(size, np.int64)
     best = base = tallied(graph, scorer, tree)
-    home = position(graph, choice.arcs, base.tree, base.rival)
+    home = position(graph, candidates.arcs, base)
     for walk in range(len(plan.arc)):
         arc, rise, noise = plan.arc[walk], plan.rise[walk], NOISE * abs(base.regret)
-        listed = list_moves(graph, choice, home, arc, rise, moves)
+        listed = list_moves(graph, candidates, home, arc, rise, moves)
         tally[WORK] += 16
         if not listed:
             continue
@@ -105,24 +108,23 @@ def _follow(
         near[graph.head[arc] if walk % 2 or graph.directed else graph.tail[arc]] = walk
         at, to_beat, lowest = home, base.regret + plan.slack[walk], np.inf
         stay, patience = plan.stay[walk], 0
+        memory = Walk(walk, near, dropped, keys, queue, plan.luck)
         while now.regret < np.inf:
-            before, at = at, position(graph, choice.arcs, now.tree, now.rival)
+            before, at = at, position(graph, candidates.arcs, now)
             if now.regret < to_beat + noise:  # an equal tree too, so as to cross plateaus
                 base, home, to_beat = now, at, now.regret
             if now.regret < best.regret:
                 best = now
             if now.regret < lowest - noise or stay >= 0:
                 lowest, patience = now.regret, plan.patience[walk]
-            choice.required[arc] = True
-            note_changes(graph, memory, before, at, walk, stay <= 0)
+            candidates.required[arc] = True
+            note_changes(graph, memory, before, at, stay <= 0)
             # The last move is of use only if it goes down.
             ceiling = lowest - noise if patience == 1 and stay <= 0 else np.inf
-            now, arc = best_move(
-                graph, choice, scorer, memory, at, now.regret, ceiling, walk, plan.luck
-            )
+            now, arc = best_move(graph, candidates, scorer, memory, at, ceiling)
             stay, patience = stay - 1, patience - 1
-        for arc in choice.arcs:
-            choice.required[arc] = False
+        for arc in candidates.arcs:
+            candidates.required[arc] = False
         if tally[WORK] > WORK_AT_A_TIME:
             break
     return best, base.tree, tally[WORK]

@@ -10,19 +10,18 @@ from ..incumbent import Incumbent
 from ..reductions.parts import Parts
 from ..trees.worst_case import cheapest_tree
 from .local_search import improve_tree
-from .neighbourhood.candidates import promising_arcs
-from .neighbourhood.moves import Choices, choices
+from .neighbourhood.candidates import Candidates, candidates_in, promising_arcs
 
 # Without a time limit, for each node and for at least 100. The clock is for slow machines.
 _WORK_PER_NODE, _SECONDS_PER_NODE = 600_000, 0.018
 _PATIENCE = 20_000  # the work without a better tree that ends a part's search, over nodes squared
 _WORK_PER_TURN = 15_000  # outside the kernels
 
-Search = Callable[[Incumbent, Choices, Ints, np.random.Generator], Iterator[int]]
+Strategy = Callable[[Incumbent, Candidates, Ints, np.random.Generator], Iterator[int]]
 """Goes on from a tree for ever, offers what it finds, and often yields the work done."""
 
 
-def search_parts(incumbent: Incumbent, search: Search) -> None:
+def search_parts(incumbent: Incumbent, search: Strategy) -> None:
     """Let the parts take turns, so that all have had their share whenever the search stops."""
     if incumbent.finished():
         return
@@ -45,7 +44,7 @@ def search_parts(incumbent: Incumbent, search: Search) -> None:
             return
 
 
-def _turns(part: Incumbent, search: Search, rng: np.random.Generator) -> Iterator[int]:
+def _turns(part: Incumbent, search: Strategy, rng: np.random.Generator) -> Iterator[int]:
     """Descend, then search until that has long been fruitless."""
     if part.closed:
         return
@@ -54,7 +53,7 @@ def _turns(part: Incumbent, search: Search, rng: np.random.Generator) -> Iterato
     part.offer(improve_tree(graph, part.tree, allowed, required, part.run))
     yield _WORK_PER_TURN
     fruitless, regret = 0, part.regret
-    for work in search(part, choices(graph, allowed, required.copy()), part.tree, rng):
+    for work in search(part, candidates_in(graph, allowed, required.copy()), part.tree, rng):
         fruitless = 0 if part.regret < regret else fruitless + work + _WORK_PER_TURN
         regret = part.regret
         yield work + _WORK_PER_TURN

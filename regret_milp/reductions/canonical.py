@@ -6,6 +6,7 @@ from ..arrays import Ints
 from ..instance import Instance
 from ..trees.graph import ROOT, CostGraph, cost_graph
 from ..trees.worst_case import cheapest_tree
+from ..wording import listed
 
 
 def canonical_graph(instance: Instance) -> CostGraph:
@@ -67,9 +68,7 @@ def _out_of_reach(instance: Instance, arcs: Ints) -> str:
     else:
         start = instance.node_number(instance.root)
     missed = sorted(set(graph) - nx.descendants(graph, start) - {start})
-    names = ", ".join(repr(instance.labels[node]) for node in missed[:10])
-    more = f" and {len(missed) - 10} more" if len(missed) > 10 else ""
-    others = ", and no other root reaches every node" * (
-        instance.directed and instance.root is None
-    )
-    return f"{names}{more} cannot be reached from {instance.labels[start]!r}{others}"
+    names = listed((instance.labels[node] for node in missed), most=10)
+    message = f"{names} cannot be reached from {instance.labels[start]!r}"
+    is_free = instance.directed and instance.root is None
+    return f"{message}, and no other root reaches every node" if is_free else message

@@ -14,6 +14,7 @@ from .graph import ROOT, CostGraph
 from .structures import find, singletons
 
 _UNSEEN, _ON_PATH, _ROOTED = 0, 1, 2
+_UNPAID = 1e-9  # on the scale of an LP, a smaller dual is only rounding
 
 
 class Contraction(NamedTuple):
@@ -176,4 +177,4 @@ def set_members(nested: Contraction, sets: Ints) -> MaskTable:
 def paid_sets(nested: Contraction) -> MaskTable:
     """The sets of two or more nodes whose dual is positive."""
     nodes = len(nested.around) // 2
-    return set_members(nested, nodes + np.flatnonzero(nested.dual[nodes : nested.sets] > 1e-9))
+    return set_members(nested, nodes + np.flatnonzero(nested.dual[nodes : nested.sets] > _UNPAID))

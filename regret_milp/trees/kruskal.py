@@ -1,12 +1,10 @@
-"""The cheapest undirected tree, and the rooted form of any tree."""
-
-from typing import NamedTuple
+"""The cheapest undirected tree, and the dearest edge on each of its paths."""
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..kernels import kernel, subkernel
-from .graph import ROOT, CostGraph
+from .graph import CostGraph
 from .structures import heap_pop, heap_push, singletons, unite
 
 
@@ -37,46 +35,6 @@ def kruskal(graph: CostGraph, cost: Floats) -> Ints:
             tree[taken] = edge
             taken += 1
     return tree
-
-
-class Rooted(NamedTuple):
-    """A tree hung from `ROOT`."""
-
-    parent: Ints
-    arc: Ints  # from the parent
-    depth: Ints
-    place: Ints  # in preorder, so a node's subtree takes the `size` places from its own on
-    size: Ints
-
-
-@kernel
-def rooted(graph: CostGraph, tree: Ints) -> Rooted:
-    nodes = graph.nodes
-    degree, arc, order = np.full(nodes, 0), np.full(nodes, 0), np.full(nodes, 0)
-    parent, depth = np.full(nodes, -1), np.full(nodes, 0)
-    place, size = np.full(nodes, 0), np.full(nodes, 1)
-    for edge in tree:
-        for end in (graph.tail[edge], graph.head[edge]):
-            degree[end] += 1
-            arc[end] ^= edge
-    # Strip leaves: the XOR of a leaf's edges is its one edge.
-    stripped = 0
-    for node in range(nodes):
-        while node != ROOT and degree[node] == 1:
-            edge = arc[node]
-            parent[node] = graph.tail[edge] + graph.head[edge] - node
-            degree[node], order[stripped] = 0, node
-            stripped += 1
-            place[node] = size[parent[node]]  # as yet counted from the parent's
-            size[parent[node]] += size[node]
-            node = parent[node]
-            degree[node] -= 1
-            arc[node] ^= edge
-    for step in range(stripped - 1, -1, -1):
-        depth[order[step]] = depth[parent[order[step]]] + 1
-        place[order[step]] += place[parent[order[step]]]
-    arc[ROOT] = -1
-    return Rooted(parent, arc, depth, place, size)
 
 
 @kernel

@@ -1,13 +1,28 @@
-"""The few arcs a node that a good tree is likely to use."""
+"""The arcs that a search may use: the few a node that a good tree is likely to need."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Mask
+from regret_milp.arrays import Ints, Mask
 from regret_milp.trees.graph import ROOT, CostGraph
 from regret_milp.trees.worst_case import cheapest_tree
 
 # A good arborescence may take a poor arc, just to turn a path round that the rival could reverse.
 _DIRECTED_LAYERS, _UNDIRECTED_LAYERS = 12, 5
+
+
+class Candidates(NamedTuple):
+    """The arcs that a search may use, and those that it must keep."""
+
+    arcs: Ints
+    first: Ints  # as in `CostGraph`
+    required: Mask
+
+
+def candidates_in(graph: CostGraph, allowed: Mask, required: Mask) -> Candidates:
+    arcs = allowed.nonzero()[0]
+    return Candidates(arcs, arcs.searchsorted(graph.first), required)
 
 
 def promising_arcs(graph: CostGraph) -> Mask:

@@ -9,24 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Floats, Ints, Mask
+from regret_milp.arrays import Floats, Ints
 from regret_milp.kernels import leaf, subkernel
 from regret_milp.trees.graph import ROOT, CostGraph
+from regret_milp.trees.rooted import below, lower_end
 
-from .position import Position, below, exchange_bound, lower_end
-
-
-class Choices(NamedTuple):
-    """The arcs that a search may use, and those that it must keep."""
-
-    arcs: Ints
-    first: Ints  # as in `CostGraph`
-    required: Mask
-
-
-def choices(graph: CostGraph, allowed: Mask, required: Mask) -> Choices:
-    arcs = allowed.nonzero()[0]
-    return Choices(arcs, arcs.searchsorted(graph.first), required)
+from .candidates import Candidates
+from .position import Position, exchange_bound
 
 
 class Moves(NamedTuple):
@@ -39,15 +28,15 @@ class Moves(NamedTuple):
 
 
 @subkernel
-def room_for_moves(graph: CostGraph, choice: Choices) -> Moves:
-    size = graph.nodes + len(choice.arcs)
+def room_for_moves(graph: CostGraph, candidates: Candidates) -> Moves:
+    size = graph.nodes + len(candidates.arcs)
     cut, shortcut = np.empty(size, np.int64), np.empty(size, np.int64)
     return Moves(np.empty(size), cut, shortcut, np.empty(size, np.int64))
 
 
 @leaf
 def list_moves(
-    graph: CostGraph, choice: Choices, at: Position, arc: int, limit: float, moves: Moves
+    graph: CostGraph, candidates: Candidates, at: Position, arc: int, limit: float, moves: Moves
 ) -> int:
     """Fills `moves` with those that might change the regret by less than `limit`; counts them."""
     own, count = at.own, 0
@@ -59,14 +48,14 @@ def list_moves(
             if own.depth[node] < own.depth[tail]:
                 tail, node = node, tail
             change, gain = exchange_bound(graph, at, node, arc)
-            if change + gain < limit and not choice.required[own.arc[node]]:
+            if change + gain < limit and not candidates.required[own.arc[node]]:
                 count = _note(moves, count, change + gain, node, -1)
             node = own.parent[node]
         return count
 
     moves_root = graph.free_root and tail == ROOT
     entering, total, reply = arc, 0.0, 0.0
-    while entering >= 0 and not below(own, tail, node) and not choice.required[own.arc[node]]:
+    while entering >= 0 and not below(own, tail, node) and not candidates.required[own.arc[node]]:
         change, gain = exchange_bound(graph, at, node, entering)
         total, reply = total + change, max(reply, gain)
         if total + reply < limit and (not moves_root or own.parent[node] == ROOT):
@@ -76,15 +65,15 @@ def list_moves(
         new_root = old_root = graph.head[arc]
         while own.parent[old_root] != ROOT:
             old_root = own.parent[old_root]
-        if old_root == new_root or choice.required[own.arc[new_root]]:
+        if old_root == new_root or candidates.required[own.arc[new_root]]:
             return count
         total, reply = exchange_bound(graph, at, new_root, arc)
-        for index in range(choice.first[old_root], choice.first[old_root + 1]):
-            shortcut = choice.arcs[index]
+        for index in range(candidates.first[old_root], candidates.first[old_root + 1]):
+            shortcut = candidates.arcs[index]
             if below(own, graph.tail[shortcut], new_root):
                 change, gain = exchange_bound(graph, at, old_root, shortcut)
                 bound = total + change + max(reply, gain)
-                if bound < limit and not choice.required[own.arc[old_root]]:
+                if bound < limit and not candidates.required[own.arc[old_root]]:
                     count = _note(moves, count, bound, old_root, shortcut)
     return count
 

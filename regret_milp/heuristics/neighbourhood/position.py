@@ -11,34 +11,22 @@ import numpy as np
 from regret_milp.arrays import Floats, Ints
 from regret_milp.kernels import leaf, subkernel
 from regret_milp.trees.graph import ROOT, CostGraph
-from regret_milp.trees.kruskal import Rooted, rooted
-from regret_milp.trees.structures import find, singletons
+from regret_milp.trees.rooted import Rooted, below, lower_end, replacement_costs, rooted
+from regret_milp.trees.worst_case import Scored
 
-from .rivals import Rivals, no_rivals
+from .rivals import RecentRivals, no_rivals
 
 
 class Position(NamedTuple):
     """The arrays are indexed by node."""
 
+    regret: float
     own: Rooted
     rival: Rooted
     displaced: Floats  # the cost of the dearest rival arc that the node's own arc could replace
     spare: Floats  # the cost of an arc that could replace the rival's arc into the node
     reverse: Ints  # an allowed arc from the node to its parent, or -1
-    rivals: Rivals
-
-
-@leaf
-def below(tree: Rooted, node: int, top: int) -> bool:
-    return 0 <= tree.place[node] - tree.place[top] < tree.size[top]
-
-
-@leaf
-def lower_end(graph: CostGraph, tree: Rooted, arc: int) -> int:
-    """The node that hangs from `arc`, or `ROOT` if the tree does not use it."""
-    if tree.arc[graph.head[arc]] == arc:
-        return graph.head[arc]
-    return graph.tail[arc] if tree.arc[graph.tail[arc]] == arc else ROOT
+    recent: RecentRivals
 
 
 @leaf
@@ -76,21 +64,12 @@ def _directed_replies(graph: CostGraph, allowed: Ints, at: Position) -> None:
 
 
 @leaf
-def _undirected_replies(graph: CostGraph, allowed: Ints, at: Position, covered: Ints) -> None:
+def _undirected_replies(graph: CostGraph, at: Position) -> None:
     rival = at.rival
-    # Edges come by rising cost, so the first to span a rival edge is its best spare.
-    for edge in allowed:
-        if lower_end(graph, at.own, edge) or lower_end(graph, rival, edge):
-            continue
-        one, other = find(covered, graph.tail[edge]), find(covered, graph.head[edge])
-        while one != other:
-            if rival.depth[one] < rival.depth[other]:
-                one, other = other, one
-            at.spare[one], covered[one] = graph.lower[edge], rival.parent[one]
-            one = find(covered, one)
     for node in range(1, graph.nodes):
-        edge = at.own.arc[node]
-        one, other = node, node if lower_end(graph, rival, edge) else at.own.parent[node]
+        edge, one, other = at.own.arc[node], node, at.own.parent[node]
+        if lower_end(graph, rival, edge):
+            continue
         while one != other:
             if rival.depth[one] < rival.depth[other]:
                 one, other = other, one
@@ -100,15 +79,19 @@ def _undirected_replies(graph: CostGraph, allowed: Ints, at: Position, covered: 
 
 
 @subkernel
-def position(graph: CostGraph, allowed: Ints, tree: Ints, rival: Ints) -> Position:
+def position(graph: CostGraph, allowed: Ints, now: Scored) -> Position:
     nodes = graph.nodes
-    own, theirs = rooted(graph, tree), rooted(graph, rival)
-    displaced, spare = np.full(nodes, -np.inf), np.full(nodes, np.inf)
-    at = Position(own, theirs, displaced, spare, np.full(nodes, -1), no_rivals(nodes))
+    own, rival = rooted(graph, now.tree), rooted(graph, now.rival)
+    displaced, reverse = np.full(nodes, -np.inf), np.full(nodes, -1)
+    if graph.directed:
+        spare = np.full(nodes, np.inf)
+    else:
+        spare = replacement_costs(graph, rival, allowed, own)
+    at = Position(now.regret, own, rival, displaced, spare, reverse, no_rivals(nodes))
     if graph.directed:
         _directed_replies(graph, allowed, at)
     else:
-        _undirected_replies(graph, allowed, at, singletons(nodes))
+        _undirected_replies(graph, at)
     return at
 
 

@@ -11,24 +11,26 @@ import numpy as np
 from regret_milp.arrays import Floats, Ints, IntTable
 from regret_milp.kernels import leaf, subkernel
 from regret_milp.trees.graph import CostGraph
-from regret_milp.trees.kruskal import Rooted
+from regret_milp.trees.rooted import Rooted
 
 _KEPT = 16
 
 
-class Rivals(NamedTuple):
+class RecentRivals(NamedTuple):
     arcs: IntTable  # by node, then by rival
     loss: Floats  # of the current tree, to each rival
     change: Floats  # room for `worst_loss` to work in
 
 
 @subkernel
-def no_rivals(nodes: int) -> Rivals:
-    return Rivals(np.empty((nodes, _KEPT), np.int64), np.full(_KEPT, -np.inf), np.empty(_KEPT))
+def no_rivals(nodes: int) -> RecentRivals:
+    return RecentRivals(
+        np.empty((nodes, _KEPT), np.int64), np.full(_KEPT, -np.inf), np.empty(_KEPT)
+    )
 
 
 @leaf
-def remember(graph: CostGraph, rivals: Rivals, own: Rooted, rival: Ints, turn: int) -> None:
+def remember(graph: CostGraph, rivals: RecentRivals, own: Rooted, rival: Ints, turn: int) -> None:
     """Keep `rival` in place of the one from `_KEPT` turns ago."""
     slot, loss = turn % _KEPT, 0.0
     for node in range(1, graph.nodes):
@@ -39,7 +41,9 @@ def remember(graph: CostGraph, rivals: Rivals, own: Rooted, rival: Ints, turn: i
 
 
 @leaf
-def worst_loss(graph: CostGraph, rivals: Rivals, own: Rooted, entering: Ints, count: int) -> float:
+def worst_loss(
+    graph: CostGraph, rivals: RecentRivals, own: Rooted, entering: Ints, count: int
+) -> float:
     """A lower bound on the regret once the tree has taken the first `count` arcs of `entering`."""
     for slot in range(_KEPT):
         rivals.change[slot] = 0.0

@@ -58,12 +58,12 @@ def try_moves(
         tally[WORK] += 4 + count
         if (
             graph.directed
-            and worst_loss(graph, at.rivals, at.own, moves.entering, count) >= ceiling
+            and worst_loss(graph, at.recent, at.own, moves.entering, count) >= ceiling
         ):
             continue
         trial = tallied(graph, scorer, moved(graph, at, moves, move, count))
         if trial.regret < ceiling:
             return trial
         if graph.directed:
-            remember(graph, at.rivals, at.own, trial.rival, tally[SCORED])
+            remember(graph, at.recent, at.own, trial.rival, tally[SCORED])
     return nothing()

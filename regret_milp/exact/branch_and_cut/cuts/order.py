@@ -14,7 +14,7 @@ from regret_milp.arrays import Floats, FloatTable, Ints, IntTable, Mask
 from regret_milp.kernels import kernel, leaf, subkernel
 from regret_milp.linear import Entries, joined, ones_at
 from regret_milp.trees.graph import ROOT, CostGraph
-from regret_milp.trees.kruskal import rooted
+from regret_milp.trees.rooted import rooted
 from regret_milp.trees.structures import heap_pop, heap_push
 from regret_milp.trees.worst_case import cheapest_tree
 
