@@ -59,7 +59,6 @@ def directed_information(
     ('gaussian', 1, [[False, True], [False, False]])
     """
     order = None if order is None else whole_number("order", order, 1)
-    check_share("confidence", confidence)
     method = _interval_method(interval, interval_options)
     chosen = named_model(model, bins)
     if bin_width is None:
@@ -91,7 +90,6 @@ def mutual_information(
     >>> (mutual_information(x).lower[0] > 0).tolist()
     [False, True, False]
     """
-    check_share("confidence", confidence)
     method = _interval_method(interval, interval_options)
     chosen = named_model(model, bins)
     if chosen and not chosen.independent_rows:
@@ -107,14 +105,12 @@ def _estimate(
     confidence: float,
     method: Method,
 ) -> Intervals:
+    check_share("confidence", confidence)
     labels = recording.labels
     if len(labels) < 2:
         found = f"only {listed(labels)}" if labels else "none"
-        raise ValueError(
-            " ".join(
-                [f"at least two signals are needed, and there is {found}.", *recording.notices]
-            )
-        )
+        why = " ".join(recording.notices)
+        raise ValueError(f"at least two signals are needed, and there is {found}. {why}".strip())
     if model is None:
         model, notice = choose_model(recording)
         recording = recording.noting(notice)

@@ -46,9 +46,8 @@ class FiniteSampleBound:
         """
         whole_number("rows", rows, 1)
         error = self._memory * (2 * segments / rows + self._deviations / math.sqrt(rows))  # ε
-        return (
-            -4 * self._cells * error * math.log(error) if self._cells * error <= 0.5 else math.inf
-        )
+        spread = self._cells * error
+        return -4 * spread * math.log(error) if spread <= 0.5 else math.inf
 
     def rows(self, half_width: float) -> int:
         """The fewest rows that give this δ."""

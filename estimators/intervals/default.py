@@ -11,8 +11,7 @@ from estimators.arrays import Floats
 from estimators.checks import listed
 from estimators.data.sample import Sample
 from estimators.intervals.drift import measure_drift
-from estimators.intervals.long_memory import memory_factor
-from estimators.intervals.persistence import Persistence
+from estimators.intervals.persistence import Persistence, memory_factor
 from estimators.models.evidence import Evidence
 from estimators.models.table import Model
 
@@ -36,12 +35,8 @@ class Estimation:
 def default_bounds(estimation: Estimation) -> Bounds:
     """Bounds on the square-root scale, with room for what slow signals have not yet shown."""
     sample, evidence = estimation.sample, estimation.evidence
-    bounds = partial(
-        root_scale_bounds,
-        batches=len(sample.batch_edges) - 1,
-        pairs=sample.pairs,
-        confidence=estimation.confidence,
-    )
+    batches, confidence = len(sample.batch_edges) - 1, estimation.confidence
+    bounds = partial(root_scale_bounds, batches=batches, pairs=sample.pairs, confidence=confidence)
     _note_sparse_tables(estimation)
     if not sample.order:
         return bounds(evidence)
@@ -56,7 +51,7 @@ def default_bounds(estimation: Estimation) -> Bounds:
         )
     # Two drifting signals line up by chance more often than any variance estimate suggests.
     chance_trends = np.where(np.outer(drift.drifting, drift.drifting), 1.5, 1)
-    inflation = evidence.inflation * chance_trends * memory_factor(own, len(sample.batch_edges) - 1)
+    inflation = evidence.inflation * chance_trends * memory_factor(own, batches)
     lower, estimate, upper = bounds(replace(evidence, inflation=inflation))
     return lower, estimate, np.clip(drift.raised(upper), upper, evidence.cap)
 

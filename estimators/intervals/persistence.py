@@ -1,13 +1,17 @@
 """Each signal on its own: how it moves from block to block, and how its past predicts it."""
 
 from itertools import combinations_with_replacement
+from math import ceil
 
 import numpy as np
+from numpy.typing import NDArray
 
 from estimators.arrays import Floats
-from estimators.data.blocks import block_means, few_symbols
 from estimators.data.moments import before
 from estimators.data.sample import Sample
+
+MOST_BLOCKS = 2048  # the means of so many blocks show all slow changes
+MOST_CHANNELS = 16
 
 
 class Persistence:
@@ -15,10 +19,10 @@ class Persistence:
 
     def __init__(self, sample: Sample) -> None:
         self.rows, self.symbolic = sample.size, sample.symbolic
-        values = few_symbols(sample.values) if sample.symbolic else sample.values
+        values = _few_symbols(sample.values) if sample.symbolic else sample.values
         symbols = max(int(values.max()) + 1, 2) if sample.symbolic else 0
         lagged = [before(values, sample.rows, lag) for lag in range(sample.order + 1)]
-        self.blocks = np.array([block_means(each, symbols) for each in lagged])  # by lag
+        self.blocks = np.array([_block_means(each, symbols) for each in lagged])  # by lag
         if sample.symbolic:
             self.covariances, self.freedom = _symbol_moments(lagged, symbols)
         else:
@@ -27,6 +31,34 @@ class Persistence:
         self.variances = self.covariances[:, 0, 0]
         self.weights, self.unexplained, self.absorbed = own_predictions(self.covariances)
         self.residuals = self.blocks[0] - np.einsum("sl,lscb->scb", self.weights, self.blocks[1:])
+
+
+def memory_factor(own: Persistence, batches: int) -> Floats:
+    """M for each [source, target]: the variance that batches miss when memory outlasts them."""
+    block, window = _block_length(own.rows), ceil(own.rows / (4 * batches))
+    lags = np.arange(16 * window // block + 1) * block
+    source = _autocorrelations(own.blocks[0], own.variances[:, None], own.rows, len(lags))
+    residual = _autocorrelations(own.residuals, own.unexplained, own.rows, len(lags))
+
+    def variance_ratio(width: int) -> Floats:
+        weights = 2 * block * np.maximum(1 - lags / width, 0)
+        weights[0] = block - 1
+        return 1 + (source * weights) @ residual.T
+
+    growth = variance_ratio(16 * window) / np.maximum(variance_ratio(window), 1e-12)
+    return (1 + source[:, 8 * window // block, None] ** 2) * np.maximum(growth, 1)
+
+
+def _autocorrelations(means: Floats, variances: Floats, rows: int, count: int) -> Floats:
+    """At whole blocks, each a mean over a block. Lag 0 is the mean over the lags within one."""
+    block = _block_length(rows)
+    padded = 128 * ceil((means.shape[2] + count) / 128)
+    spectra = np.fft.rfft(means, padded)
+    covariances = np.fft.irfft((spectra.real**2 + spectra.imag**2).sum(axis=1))[:, :count]
+    varies = variances > 1e-15
+    correlations = covariances * block / rows / np.where(varies, variances, np.inf)
+    correlations[:, 0] = (block * correlations[:, 0] - varies[:, 0]) / max(block - 1, 1)
+    return correlations
 
 
 def own_predictions(covariances: Floats) -> tuple[Floats, Floats, Floats]:
@@ -38,10 +70,10 @@ def own_predictions(covariances: Floats) -> tuple[Floats, Floats, Floats]:
     return weights[..., 0], unexplained[:, 0], inverse.sum(axis=(1, 2))[:, None]
 
 
-def _symbol_moments(lagged: list[np.ndarray], symbols: int) -> tuple[Floats, Floats]:
+def _symbol_moments(lagged: list[NDArray], symbols: int) -> tuple[Floats, Floats]:
     """Covariances [signal, lag, lag], and how many indicators are free: q - 1 of q."""
 
-    def share(flags: np.ndarray) -> Floats:
+    def share(flags: NDArray) -> Floats:
         return np.array([np.count_nonzero(row) for row in flags]) / flags.shape[1]
 
     shares = np.array([[share(each == code) for code in range(symbols)] for each in lagged])
@@ -52,3 +84,39 @@ def _symbol_moments(lagged: list[np.ndarray], symbols: int) -> tuple[Floats, Flo
     variances = shares[0] * (1 - shares[0]) + 1e-100
     freedom = variances.sum(axis=0) ** 2 / (variances**2).sum(axis=0) - 1
     return covariances, np.maximum(freedom, 1)[:, None]
+
+
+def _block_length(rows: int) -> int:
+    return ceil(rows / MOST_BLOCKS)
+
+
+def _block_means(series: NDArray, symbols: int = 0) -> Floats:
+    """[signal, channel, block], each about its channel's mean.
+
+    A signal of numbers has one channel. One of `symbols` codes has each code's 0/1 indicator.
+    """
+    block = _block_length(series.shape[1])
+    whole = series[:, : series.shape[1] // block * block].reshape(len(series), -1, block)
+    if not symbols:
+        means = (whole @ np.full(block, 1 / block))[:, None]
+    else:
+        channels = range(1 if symbols == 2 else symbols)  # of two symbols, one says it all
+        kind = np.min_scalar_type(block)
+        counts = [
+            np.einsum("sbt->sb", (whole == code).view(np.uint8), dtype=kind) for code in channels
+        ]
+        means = np.stack(counts, axis=1) * (np.sqrt(symbols / len(channels)) / block)
+    return means - means.mean(axis=2, keepdims=True)
+
+
+def _few_symbols(codes: NDArray) -> NDArray:
+    """The codes as bytes, where the rarer symbols of a large alphabet share one."""
+    if codes.max() < MOST_CHANNELS:
+        return codes.astype(np.uint8, copy=False)
+    folded = np.empty(codes.shape, np.uint8)
+    for signal, out in zip(codes, folded, strict=True):
+        _, first, inverse, counts = np.unique_all(signal)
+        # Ties must follow neither the symbols' names nor time, so first sightings are scrambled.
+        ranks = np.lexsort((first * np.sqrt(2) % 1, -counts)).argsort()
+        out[:] = np.minimum(ranks, MOST_CHANNELS - 1)[inverse]
+    return folded

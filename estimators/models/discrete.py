@@ -34,9 +34,8 @@ def symbol_codes(values: Floats) -> Integers:
     for index, signal in enumerate(values):
         alphabet, _ = alphabet_of(signal)
         if len(alphabet) > FEW_COMPARISONS:
-            codes = codes.astype(
-                np.result_type(codes, np.min_scalar_type(len(alphabet))), copy=False
-            )
+            kind = np.result_type(codes, np.min_scalar_type(len(alphabet)))
+            codes = codes.astype(kind, copy=False)
             codes[index] = np.searchsorted(alphabet, signal)
         else:
             for symbol in alphabet[1:]:
@@ -53,10 +52,7 @@ def discrete_evidence(sample: Sample) -> Evidence:
     plugin = np.maximum(total / sample.size, 0)
     cap = np.log(np.minimum.outer(alphabets, alphabets) if not sample.order else alphabets)
     log_cells = (sample.order + 1) * np.log(np.maximum.outer(alphabets, alphabets))
-    rarest = (
-        np.array([alphabet_of(signal)[1].min() for signal in sample.values])
-        / sample.values.shape[1]
-    )
+    rarest = np.array([alphabet_of(signal)[1].min() / len(signal) for signal in sample.values])
     return Evidence(
         plugin=plugin,
         variance=long_run_variance(sample, squares - sample.size * plugin**2, batch_squares),

@@ -3,11 +3,10 @@
 import numpy as np
 
 from estimators.arrays import Floats
-from estimators.checks import DataError, no_signal
+from estimators.checks import no_signal
 from estimators.data.sample import Sample
 from estimators.models.evidence import Evidence, long_run_variance
 from estimators.models.pair_sums import (
-    Pairs,
     Residuals,
     Terms,
     influence_sums,
@@ -40,7 +39,11 @@ def gaussian_evidence(sample: Sample) -> Evidence:
         alone, own_variances = _regress(means, covariances, sample.order)
         helped, variances = _regress(means, covariances, sample.order + added)
         if variances.min() < EXACT:
-            raise _exact_prediction(sample, pairs, own_variances, variances)
+            by_itself = own_variances.min() < EXACT
+            worst = (own_variances if by_itself else variances).argmin()
+            source, target = (sample.labels[ends[worst]] for ends in pairs)
+            cause = "its own past" if by_itself else f"column {source!r}"
+            raise no_signal(target, f"follows exactly from {cause}")
         plugin[pairs] = np.log(own_variances / variances) / 2
         sums = influence_sums(sample, terms, alone, helped)
         squares[pairs], batch_squares[pairs] = sums[:, -1], np.vecdot(sums[:, :-1], sums[:, :-1])
@@ -79,10 +82,3 @@ def _regress(means: Floats, covariances: Floats, used: int) -> tuple[Residuals, 
     variances = np.vecdot(weights, covariances[:, -1])
     weights /= np.sqrt(np.maximum(variances, EXACT))[:, None]
     return Residuals(weights, -np.vecdot(weights, means)), variances
-
-
-def _exact_prediction(sample: Sample, pairs: Pairs, own: Floats, helped: Floats) -> DataError:
-    worst = (own if own.min() < EXACT else helped).argmin()
-    source, target = (sample.labels[ends[worst]] for ends in pairs)
-    cause = "its own past" if own.min() < EXACT else f"column {source!r}"
-    return no_signal(target, f"follows exactly from {cause}")

@@ -55,17 +55,14 @@ def _quick_information(data: Any, model: str | Model | None) -> Floats | None:
     if isinstance(data, list | tuple) and not (data and np.ndim(data[0]) == 1):
         return None
     table = np.asarray(data)
-    if (
-        table.ndim != 2
-        or table.dtype.kind not in "biuf"
-        or not 2 <= table.shape[1] <= min(len(table), MOST_SIGNALS)
-    ):
+    if table.ndim != 2 or table.dtype.kind not in "biuf":
+        return None
+    if not 2 <= table.shape[1] <= min(len(table), MOST_SIGNALS):
         return None
     if len(set(getattr(data, "columns", range(table.shape[1])))) < table.shape[1]:
         return None
-    alphabet = np.unique(table[:: max(len(table) // 256, 1)])
     # More than four values may be counts, and many may be row numbers.
-    if len(alphabet) > (16 if model else 4) or not np.isfinite(alphabet).all():
+    if len(np.unique(table[:: max(len(table) // 256, 1)])) > (16 if model else 4):
         return None
     try:
         return plugin_mutual_information(table)

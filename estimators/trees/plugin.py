@@ -39,12 +39,10 @@ def plugin_mutual_information(symbols: ArrayLike) -> Floats:
 
 
 def _codes(table: NDArray) -> NDArray:
-    if (missing := table != table).any():
-        row, column = np.argwhere(missing)[0]
-        raise DataError("has a missing value", int(column), row)
-    if table.dtype.kind == "f" and (infinite := np.isinf(table)).any():
-        row, column = np.argwhere(infinite)[0]
-        raise DataError("is infinite", int(column), row)
+    if (wrong := ~np.isfinite(table) if table.dtype.kind == "f" else table != table).any():
+        row, column = np.argwhere(wrong)[0].tolist()
+        missing = table[row, column] != table[row, column]
+        raise DataError("has a missing value" if missing else "is infinite", column, row)
     columns = np.ascontiguousarray(table.T, dtype=str if table.dtype == object else None)
     return symbol_codes(columns)
 

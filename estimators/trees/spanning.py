@@ -1,6 +1,6 @@
 """Undirected trees on the nodes 0, ..., m - 1, each held as an array of parents (-1 at a root)."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -26,25 +26,16 @@ def edges_of(parents: Integers) -> list[tuple[int, int]]:
     return [(parent, child) for child, parent in enumerate(parents.tolist()) if parent >= 0]
 
 
-def rooted(size: int, edges: Iterable[tuple[int, int]]) -> Integers:
+def rooted(size: int, edges: Sequence[tuple[int, int]]) -> Integers:
     """The parents of a forest whose trees are rooted at their lowest nodes."""
-    edges = list(edges)
-    neighbours: list[list[int]] = [[] for _ in range(size)]
-    for one, other in edges:
-        neighbours[one].append(other)
-        neighbours[other].append(one)
-    parents, seen = np.full(size, -1), np.zeros(size, dtype=bool)
-    for root in range(size):
-        waiting, seen[root] = ([] if seen[root] else [root]), True
-        while waiting:
-            node = waiting.pop()
-            for child in neighbours[node]:
-                if not seen[child]:
-                    parents[child], seen[child] = node, True
-                    waiting.append(child)
-    if np.count_nonzero(parents >= 0) < len(edges):
+    from scipy.sparse import coo_array, csgraph
+
+    graph = coo_array((np.ones(len(edges)), tuple(np.transpose(edges))), (size, size)).tocsr()
+    trees, tree_of = csgraph.connected_components(graph, directed=False)
+    if len(edges) > size - trees:
         raise ValueError("the edges are no tree: they hold a cycle, a loop or an edge twice")
-    return parents
+    roots = np.unique(tree_of, return_index=True)[1]
+    return csgraph.dijkstra(graph, False, roots, True, min_only=True)[1].clip(-1)
 
 
 def parents_first(parents: Integers) -> list[int]:

@@ -10,10 +10,9 @@ from scipy.optimize import minimize
 from scipy.stats import hypergeom
 
 from estimators import MODELS, mutual_information, plugin_mutual_information
-from estimators.data import blocks
 from estimators.data.sample import Sample
-from estimators.intervals.long_memory import memory_factor
-from estimators.intervals.persistence import Persistence
+from estimators.intervals import persistence
+from estimators.intervals.persistence import Persistence, memory_factor
 from estimators.models import discrete
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -107,7 +106,7 @@ def test_block_means_give_the_memory_factor_of_the_full_series(model, monkeypatc
     random = np.random.default_rng(4)
     values = random.normal(size=(3, 20_000)).cumsum(axis=1) / 50 + random.normal(size=(3, 20_000))
     by_blocks = memory_factor(Persistence(gappy_sample(model, values, 1)), 68)
-    monkeypatch.setattr(blocks, "MOST_BLOCKS", 20_000)
+    monkeypatch.setattr(persistence, "MOST_BLOCKS", 20_000)
     exact = memory_factor(Persistence(gappy_sample(model, values, 1)), 68)
     assert exact.min() > 2
     np.testing.assert_allclose(by_blocks, exact, rtol=0.02)

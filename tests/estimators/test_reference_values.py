@@ -8,8 +8,7 @@ import pytest
 from estimators import directed_information
 from estimators.data.sample import Sample
 from estimators.intervals.default import root_scale_bounds
-from estimators.intervals.long_memory import memory_factor
-from estimators.intervals.persistence import Persistence
+from estimators.intervals.persistence import Persistence, memory_factor
 from estimators.models.evidence import Evidence
 from estimators.models.table import MODELS, named_model
 

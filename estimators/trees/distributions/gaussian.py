@@ -34,10 +34,8 @@ class GaussianTree(Tree):
     ) -> None:
         super().__init__(parents, labels)
         self.correlations = self._each("correlations", correlations) * (self.parents >= 0)
-        self.means, self.deviations = (
-            self._each("means", means),
-            self._each("deviations", deviations),
-        )
+        self.means = self._each("means", means)
+        self.deviations = self._each("deviations", deviations)
         if (np.abs(self.correlations) >= 1).any() or (self.deviations <= 0).any():
             raise ValueError("correlations must be strictly between -1 and 1, deviations above 0")
         self._noise = np.sqrt(1 - self.correlations**2)
@@ -63,7 +61,8 @@ class GaussianTree(Tree):
         """Each row's log-density, or NaN with a missing value."""
         scores = (numbers_of(columns_of(data, self.labels)) - self.means) / self.deviations
         errors = (scores - self.correlations * scores[:, self.parents]) / self._noise
-        return self._log_peak - np.vecdot(errors, errors) / 2
+        log_peak = -np.log(np.sqrt(2 * np.pi) * self.deviations * self._noise).sum()
+        return log_peak - np.vecdot(errors, errors) / 2
 
     def divergence_from(self, known: "GaussianTree | tuple[ArrayLike, ArrayLike]") -> float:
         """D(known ‖ this tree) in nats. `known` is a tree, or a normal's (mean, covariance)."""
@@ -86,10 +85,6 @@ class GaussianTree(Tree):
         squares = (own - 2 * rho * across + rho**2 * own[self.parents]) / self._noise**2
         log_ratio = np.log(self._noise).sum() - np.log(spectrum).sum() / 2
         return max(float((squares.sum() - self.size) / 2 + log_ratio), 0.0)
-
-    @property
-    def _log_peak(self) -> float:
-        return -float(np.log(np.sqrt(2 * np.pi) * self.deviations * self._noise).sum())
 
     def _each(self, name: str, values: ArrayLike) -> Floats:
         array = np.array(values, dtype=float)

@@ -36,17 +36,17 @@ def exact_rate(table: Floats) -> float:
 
 def euclidean_rate(table: Floats) -> float:
     """(I_edge - I_rival)² / 2 Var(s_edge - s_rival), for the information densities s."""
-    edge, rival = density(table.sum(axis=(2, 3))), density(table.sum(axis=(0, 1)))
+    pairs = table.sum(axis=(2, 3)), table.sum(axis=(0, 1))
+    edge, rival = (density(pair, pair.sum(axis=1), pair.sum(axis=0)) for pair in pairs)
     difference = edge[:, :, None, None] - rival
     mean = (table * difference).sum()
     variance = (table * (difference - mean) ** 2).sum()
     return float(mean**2 / (2 * variance)) if variance > 0 else np.inf
 
 
-def density(pair: Floats) -> Floats:
+def density(pair: Floats, rows: Floats, columns: Floats) -> Floats:
     """ln P(x, y) / P(x) P(y), and 0 on empty cells."""
-    independent = np.outer(pair.sum(axis=1), pair.sum(axis=0))
-    return np.log(np.divide(pair, independent, out=np.ones_like(pair), where=pair > 0))
+    return np.log(np.divide(pair, np.outer(rows, columns), out=np.ones_like(pair), where=pair > 0))
 
 
 @numba.njit(cache=True)

@@ -31,10 +31,7 @@ class DiscreteLaw(ABC):
         self.sizes, self.starts = sizes, sizes.cumsum() - sizes
         self.finalists = int(np.clip(20_000 // np.median(sizes) ** 4, 5, 200))
         self.pairs = self._all_pairs()
-        single = self.pairs.diagonal()
-        ratio = np.ones_like(self.pairs)
-        np.divide(self.pairs, np.outer(single, single), out=ratio, where=self.pairs > 0)
-        self._density = np.log(ratio, out=ratio)
+        self._density = crossover.density(self.pairs, *[self.pairs.diagonal()] * 2)
         self.information = np.maximum(self._by_pair(self.pairs * self._density), 0)
 
     @abstractmethod
