@@ -12,7 +12,6 @@ from .api import settings_from, solve
 from .bridge import import_estimators
 from .files.labels import find_label
 from .files.recordings import load_recording
-from .files.selection import Names
 from .fitted import Fit
 from .instance import Instance
 from .solution import Solution, Status
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 
 FIT_SECONDS = 60.0
 _SEARCH_KEYWORDS = ("method", "gap", "threads", "seed", "progress")
+READING_OPTIONS = ("columns", "drop", "trial", "header", "sheet", "decimal")
 
 
 def fit(
@@ -56,46 +56,27 @@ def fit(
     return beside_point_tree(intervals, solve(instance, time_limit=time_limit, **search))
 
 
-def estimate_intervals(
-    data: Any,
-    *,
-    iid: bool = False,
-    seed: int = 0,
-    columns: Names = None,
-    drop: Names = None,
-    header: bool | None = None,
-    sheet: str | None = None,
-    decimal: str | None = None,
-    trial: Hashable | None = None,
-    **options: Any,
-) -> Intervals:
-    """The estimators' intervals, with the reader's notices before their own."""
+def estimate_intervals(data: Any, *, iid: bool = False, seed: int = 0, **options: Any) -> Intervals:
     estimators = import_estimators()
     estimator = estimators.mutual_information if iid else estimators.directed_information
-    if iid:
-        given = options | {"trial": trial}
-        for name in _keywords(estimators.directed_information) - _keywords(estimator):
-            options.pop(name, None)
-            if given.get(name) is not None and given[name] is not False:
-                raise ValueError(f"{name} is for rows in time, and does not go with iid")
-    recording = load_recording(
-        data,
-        columns=columns,
-        drop=drop,
-        trial=trial,
-        spikes=options.get("bin_width") is not None,
-        header=header,
-        sheet=sheet,
-        decimal=decimal,
-    )
-    if recording.trial is not None:
-        options["trial"] = recording.trial
+    for name in _keywords(estimators.directed_information) - _keywords(estimator):
+        if (value := options.pop(name, None)) is not None and value is not False:
+            raise ValueError(f"{name} is for rows in time, and does not go with iid")
     interval = estimators.INTERVALS.get(options.get("interval"))
     if interval and "seed" in _keywords(interval):
         options["seed"] = seed
-    with recording.placing_errors():
-        intervals = estimator(recording.data, **options)
-    return replace(intervals, notices=(*recording.notices, *intervals.notices))
+    return apply_estimator(estimator, data, **options)
+
+
+def apply_estimator(estimator: Callable[..., Any], data: Any, **options: Any) -> Any:
+    """Its result on data or files, with the reader's notices before its own."""
+    reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
+    loaded = load_recording(data, spikes=options.get("bin_width") is not None, **reading)
+    if loaded.trial is not None:
+        options["trial"] = loaded.trial
+    with loaded.placing_errors():
+        result = estimator(loaded.data, **options)
+    return replace(result, notices=(*loaded.notices, *result.notices))
 
 
 def interval_instance(intervals: Intervals, root: Hashable | None = None) -> Instance:

@@ -123,6 +123,14 @@ def test_text_among_numbers_is_placed_in_its_own_file_and_row(halves):
         rm.fit(halves)
 
 
+def test_a_fault_keeps_its_line_where_alternating_subjects_are_taken_apart(tmp_path):
+    counts = pd.DataFrame(np.random.default_rng(0).poisson(3.0, (200, 2)), columns=["a", "b"])
+    counts = counts.assign(subject=np.arange(200) % 2, b=counts.b.mask(counts.index == 9, -1))
+    counts.to_csv(tmp_path / "counts.csv", index=False)
+    with pytest.raises(ValueError, match=r"counts\.csv: column 'b' has -1.* row 11\b"):
+        rm.fit(tmp_path / "counts.csv", model="poisson")
+
+
 @pytest.mark.parametrize(
     "clock",
     [pd.date_range("2024", periods=len(CORTEX)), np.arange(len(CORTEX)), CORTEX.index / 250],

@@ -1,17 +1,13 @@
 """Find the robust tree of who drives whom in a recording."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..examples import example_path
-from . import options, output, results
-
-if TYPE_CHECKING:
-    from ..fitted import Fit
+from ..files.readers import READERS
+from . import options, output, recordings, results
 
 ESTIMATOR_OPTIONS = (
     "iid", "order", "model", "confidence", "bins", "bin_width", "trial", "difference", "interval",
@@ -23,15 +19,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "data",
         metavar="DATA",
         nargs="*",
-        help="a table with a column for each signal and a row for each time: text, Excel, Parquet, "
-        ".npy or .mat; several files are trials",
+        help="a table with a column for each signal and a row for each time: "
+        f"{', '.join(reader.name for reader in READERS)}; several files are trials",
     )
     parser.add_argument("--example", action="store_true", help="use a small simulated recording")
     parser.add_argument("--root", metavar="R", help="the root; by default the tree chooses its own")
     parser.add_argument("--save-instance", metavar="FILE", help="write the intervals, for `solve`")
     options.add_json_option(parser)
     results.add_options(parser)
-    options.add_data_options(parser)
+    recordings.add_options(parser)
     _add_estimator_options(parser.add_argument_group("the intervals"))
     options.add_search_options(parser, time_limit=60)
 
@@ -90,14 +86,14 @@ def run(arguments: argparse.Namespace) -> None:
     from ..api import settings_from, solve
     from ..files.instances import write_instance
     from ..pipeline import beside_point_tree, estimate_intervals, interval_instance
-    from ..report.fits import fit_blocks
+    from ..report.fits import fit_blocks, fit_json
     from ..report.text import blocks_text
 
     search = options.search_options(arguments)
     settings_from(**search)  # a slip should not cost the wait for the intervals
     given = {name: getattr(arguments, name) for name in ESTIMATOR_OPTIONS}
     given = {name: value for name, value in given.items() if value is not None}
-    given |= dict(arguments.interval_option, seed=arguments.seed) | options.data_options(arguments)
+    given |= dict(arguments.interval_option, seed=arguments.seed) | recordings.keywords(arguments)
     with output.status_line() as show:
         show("reading the data and estimating the intervals ...")
         intervals = estimate_intervals(paths, **given)
@@ -115,24 +111,3 @@ def run(arguments: argparse.Namespace) -> None:
             output.print_json(fit_json(fit))
         else:
             print(blocks_text(fit_blocks(fit)))
-
-
-def fit_json(fit: Fit) -> dict[str, Any]:
-    from ..report.summary import explanation_json
-
-    instance, intervals, point = fit.instance, fit.intervals, fit.point_solution
-    columns = (instance.source, instance.target, instance.lower, fit.estimates, instance.upper)
-    labels = instance.labels
-    return fit.solution.to_dict() | {
-        **explanation_json(fit.solution),
-        "weight": fit.weight,
-        "regret_share": fit.regret_share,
-        "point_tree": {"edges": point.edges, "root": point.root, "regret": point.regret},
-        **{name: getattr(intervals, name) for name in ("model", "order", "confidence", "rows")},
-        "notices": fit.notices,
-        "labels": labels,
-        "intervals": [
-            {"source": labels[i], "target": labels[j], "lower": low, "estimate": mid, "upper": up}
-            for i, j, low, mid, up in zip(*(column.tolist() for column in columns), strict=True)
-        ],
-    }

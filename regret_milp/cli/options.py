@@ -23,7 +23,7 @@ def add_instance_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--root", metavar="R", help="the root; by default the file's, or else free")
     group.add_argument("--undirected", action="store_true", help="edges have no direction")
-    _add_table_options(group)
+    add_table_options(group)
 
 
 def instance_from(source: str, arguments: argparse.Namespace) -> Instance:
@@ -48,25 +48,6 @@ def instance_from(source: str, arguments: argparse.Namespace) -> Instance:
         raise ValueError(f"{source} is directed; the undirected families have names of their own")
     given["root"] = find_label(instance.labels, arguments.root)
     return replace(instance, **{k: v for k, v in given.items() if v is not None})
-
-
-def add_data_options(parser: argparse.ArgumentParser) -> None:
-    """For a command that reads a recording; `data_options` makes keywords of them."""
-    group = parser.add_argument_group("reading the data")
-    for flag, text in (("--columns", "use only these columns"), ("--drop", "leave these out")):
-        group.add_argument(flag, metavar="A,B", nargs="+", action="extend", help=text)
-    group.add_argument(
-        "--header",
-        action=argparse.BooleanOptionalAction,
-        help="whether the first row names the columns; by default the rows show it",
-    )
-    _add_table_options(group)
-
-
-def data_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The keywords of `rm.read_recording`."""
-    names = ("columns", "drop", "header", "sheet", "decimal")
-    return {name: getattr(arguments, name) for name in names}
 
 
 def add_search_options(parser: argparse.ArgumentParser, time_limit: float | None) -> None:
@@ -117,7 +98,7 @@ def check_output(path: str | None, *, inputs: Iterable[str | os.PathLike[str]]) 
         raise ValueError(f"{path} is an input, and would be overwritten; choose another name")
 
 
-def _add_table_options(group: argparse._ArgumentGroup) -> None:
+def add_table_options(group: argparse._ArgumentGroup) -> None:
     group.add_argument(
         "--sheet",
         "--variable",

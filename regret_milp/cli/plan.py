@@ -6,7 +6,8 @@ import argparse
 import math
 from typing import TYPE_CHECKING
 
-from . import options, output
+from ..bridge import import_estimators
+from . import options, output, recordings
 
 if TYPE_CHECKING:
     from estimators.pilot import PilotExponent
@@ -20,49 +21,29 @@ CAUTION = (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("pilot", metavar="PILOT_FILE", help="a column for each variable, a row for each sample")
-    add(
-        "--model",
-        metavar="M",
-        help="discrete, gaussian, copula or quantile; by default, by the data",
-    )
+    add("--model", metavar="M", help="discrete, gaussian, copula or quantile (from the data)")
     add("--bins", metavar="Q", type=int, help="cut each variable into Q equally full bins")
-    add(
-        "--rarity",
-        metavar="R",
-        type=float,
-        default=0.01,
-        help="plan for exp(-rate × rows) = R (0.01)",
-    )
+    add("--rarity", metavar="R", type=float, default=0.01, help="exp(-rate × rows) to reach (0.01)")
     options.add_json_option(parser)
-    options.add_data_options(parser)
+    recordings.add_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..bridge import import_estimators
-    from ..files.recordings import load_recording
+    from ..pipeline import apply_estimator
 
-    recording = load_recording(arguments.pilot, **options.data_options(arguments))
-    with recording.placing_errors(), output.status_line() as show:
+    given = recordings.keywords(arguments) | {"model": arguments.model, "bins": arguments.bins}
+    with output.status_line() as show:
         show("comparing each edge with its rivals ...")
-        found = import_estimators().pilot_exponent(
-            recording.data, model=arguments.model, bins=arguments.bins
-        )
+        found = apply_estimator(import_estimators().pilot_exponent, arguments.pilot, **given)
     rows = found.rows(arguments.rarity)
-    for text in (*recording.notices, *found.notices):
+    for text in found.notices:
         output.notice(text)
-    if not arguments.json:
+    if arguments.json:
+        answer = {"rows": rows if rows < math.inf else None, "rarity": arguments.rarity}
+        doubts = {"near_tie": found.near_tie, "caution": CAUTION.replace("\n", " ")}
+        output.print_json(vars(found) | answer | doubts)
+    else:
         print(plan_text(found, rows, arguments.rarity))
-        return
-    output.print_json(
-        vars(found)
-        | {
-            "notices": [*recording.notices, *found.notices],
-            "rows": rows if rows < math.inf else None,
-            "rarity": arguments.rarity,
-            "near_tie": found.near_tie,
-            "caution": CAUTION.replace("\n", " "),
-        }
-    )
 
 
 def plan_text(found: PilotExponent, rows: float, rarity: float) -> str:

@@ -4,7 +4,8 @@ import argparse
 import math
 from typing import Any
 
-from . import options, output
+from ..bridge import import_estimators
+from . import options, output, recordings
 
 FINITE_SAMPLE = ("signals", "symbols", "mixing_steps", "minorization")
 
@@ -20,17 +21,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_json_option(parser)
     add = parser.add_argument_group("Theorem 2: symbols, at any sample size").add_argument
     add("--symbols", metavar="Q", type=int, help="the size of the alphabet")
-    add(
-        "--mixing-steps", metavar="D", type=int, help="the network forgets its state in D steps ..."
-    )
+    add("--mixing-steps", metavar="D", type=int, help="the network forgets in D steps ...")
     add("--minorization", metavar="LAMBDA", type=float, help="... with at least this probability")
     add = parser.add_argument_group("Theorem 3: a model, for large samples").add_argument
-    add(
-        "--variance", metavar="V", type=float, help="rows times the largest variance of an estimate"
-    )
+    add("--variance", metavar="V", type=float, help="rows × an estimate's largest variance")
     add("--pilot", metavar="FILE", help="or take the variance and the signals from this recording")
     add("--model", metavar="M", help="the pilot's model, as in `fit`")
-    options.add_data_options(parser)
+    recordings.add_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -55,8 +52,6 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _bound(arguments: argparse.Namespace) -> tuple[int, Any]:
     """The theorem that the options describe, and its planner."""
-    from ..bridge import import_estimators
-
     given = {
         name: value
         for name in (*FINITE_SAMPLE, "variance", "pilot", "model", "order")
@@ -71,13 +66,10 @@ def _bound(arguments: argparse.Namespace) -> tuple[int, Any]:
             "give --signals, --symbols, --mixing-steps and --minorization for Theorem 2; "
             "or for Theorem 3, either --pilot, or --signals and --variance"
         )
-    from ..files.recordings import load_recording
+    from ..pipeline import apply_estimator
 
-    recording = load_recording(given.pop("pilot"), **options.data_options(arguments))
-    with recording.placing_errors():
-        bound = import_estimators().pilot_bound(
-            recording.data, trial=recording.trial, confidence=arguments.confidence, **given
-        )
-    for text in (*recording.notices, *bound.notices):
+    given |= recordings.keywords(arguments) | {"confidence": arguments.confidence}
+    bound = apply_estimator(import_estimators().pilot_bound, given.pop("pilot"), **given)
+    for text in bound.notices:
         output.notice(text)
     return 3, bound

@@ -1,7 +1,6 @@
 """Recordings from files: one table, or several trials."""
 
 import os
-import re
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -10,6 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from ..bridge import import_estimators
+from ..wording import listed
 from .disk import FilePath, extension, naming
 from .readers import reader_of
 from .selection import Names, select, select_spikes
@@ -43,22 +44,19 @@ class LoadedData:
         except ValueError as error:
             if not self.sources:
                 raise
-            raise ValueError(self._placed(str(error))) from None
+            raise ValueError(self._placed(error)) from None
 
     @property
     def _paths(self) -> list[str]:
         return list(dict.fromkeys(path for path, _ in self.sources))
 
-    def _placed(self, message: str) -> str:
-        for match in list(re.finditer(r"\bin row (\d+)", message))[-1:]:
-            position = int(match[1]) - 1
+    def _placed(self, error: ValueError) -> str:
+        if isinstance(error, import_estimators().DataError) and (row := error.row) is not None:
             for path, table in self.sources:
-                if position < len(table.frame):
-                    before, after = message[: match.start(1)], message[match.end(1) :]
-                    return f"{path}: {before}{table.row_number(position)}{after}"
-                position -= len(table.frame)
-        first, *others = self._paths
-        return f"{first}{f' and {len(others)} more' if others else ''}: {message}"
+                if row < len(table.frame):
+                    return f"{path}: {error.describe(table.row_number(row))}"
+                row -= len(table.frame)
+        return f"{listed(self._paths, 1, str)}: {error}"
 
 
 def read_recording(

@@ -1,7 +1,16 @@
 """What to say about a fit: the robust tree, and how the tree of the point estimates differs."""
 
+from typing import Any
+
 from ..fitted import Fit
-from .summary import arc_word, certainty_row, driver_blocks, indistinguishable, verdict
+from .summary import (
+    arc_word,
+    certainty_row,
+    driver_blocks,
+    explanation_json,
+    indistinguishable,
+    verdict,
+)
 from .text import Block, edge_text, figures, interval_text, number_text, tree_rows
 
 
@@ -73,3 +82,23 @@ def _comparison(fit: Fit) -> list[Block]:
     ]
     count = f"{len(point - robust)} of {len(point)} {parts}"
     return [f"The {name} differs in {count}, with {regret}:", rows]
+
+
+def fit_json(fit: Fit) -> dict[str, Any]:
+    """What `fit --json` prints."""
+    instance, intervals, point = fit.instance, fit.intervals, fit.point_solution
+    columns = (instance.source, instance.target, instance.lower, fit.estimates, instance.upper)
+    labels = instance.labels
+    return fit.solution.to_dict() | {
+        **explanation_json(fit.solution),
+        "weight": fit.weight,
+        "regret_share": fit.regret_share,
+        "point_tree": {"edges": point.edges, "root": point.root, "regret": point.regret},
+        **{name: getattr(intervals, name) for name in ("model", "order", "confidence", "rows")},
+        "notices": fit.notices,
+        "labels": labels,
+        "intervals": [
+            {"source": labels[i], "target": labels[j], "lower": low, "estimate": mid, "upper": up}
+            for i, j, low, mid, up in zip(*(column.tolist() for column in columns), strict=True)
+        ],
+    }

@@ -156,6 +156,12 @@ def test_ctrl_c_still_prints_the_best_tree(run, monkeypatch):
     assert (status, result["status"], len(result["edges"])) == (0, "interrupted", 59)
 
 
+def test_fits_help_names_every_model_and_interval(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    text = run("fit", "--help")[1]
+    assert all(name in text for name in (*estimators.MODELS, *estimators.INTERVALS))
+
+
 def test_the_version_is_printed(run):
     assert run("--version")[:2] == (0, f"regret-milp {version('regret-milp')}\n")
 

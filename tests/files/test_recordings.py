@@ -9,6 +9,7 @@ import scipy.io
 
 import regret_milp as rm
 from regret_milp.files import disk
+from regret_milp.files.readers import READERS, TEXT, reader_of
 from regret_milp.files.recordings import load_recording
 from regret_milp.files.text import body
 
@@ -230,6 +231,10 @@ WRITERS = {
     "mat": lambda path: scipy.io.savemat(path, {"eeg": {"x": VALUES, "rate": 250, "who": "me"}}),
     "columns.mat": lambda path: scipy.io.savemat(path, {k: FRAME[k].to_numpy() for k in FRAME}),
 }
+
+
+def test_every_format_has_a_sample():
+    assert {reader_of(f"data.{ending}") for ending in WRITERS} | {TEXT} == set(READERS)
 
 
 @pytest.mark.parametrize("ending", WRITERS)

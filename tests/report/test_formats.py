@@ -10,6 +10,7 @@ import pytest
 from small import random_instance
 
 import regret_milp as rm
+from regret_milp.report.writing import WRITERS
 
 
 def test_the_frame_has_the_worst_case_of_each_arc(roads):
@@ -85,6 +86,15 @@ def test_a_changed_file_is_refused(roads, tmp_path, change, message):
     (tmp_path / "result.json").write_text(json.dumps(json.loads(roads.to_json()) | change))
     with pytest.raises(ValueError, match=f"result.json: .*{message}"):
         rm.load_result(tmp_path / "result.json")
+
+
+@pytest.mark.parametrize("ending", WRITERS)
+def test_every_format_takes_both_kinds_of_result_and_obeys_no_label(
+    awkward, chain_fit, tmp_path, ending
+):
+    for result, label in ((awkward, "=1+1"), (chain_fit, "noise")):
+        result.save(path := tmp_path / f"result{ending}")
+        assert label in path.read_text() and "\x1b" not in path.read_text()
 
 
 def test_a_failed_save_leaves_the_older_file(tmp_path):
