@@ -1,12 +1,14 @@
 """The ways to look at a result, which solutions and fits share.
 
-These late imports are the only ones that point up the layers, and only for convenience.
+These imports are the only ones that point up the layers, and only for convenience.
 """
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
+
+from .report import writing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,15 +33,11 @@ class Readable(ABC):
 
     def plot(self, path: FilePath | None = None, *, kind: str = "all") -> Figure:
         """Draw the "tree", its worst "rival", the "intervals" or "all"; `path` saves the figure."""
-        from .report.writing import plot
-
-        return plot(*self._parts(), path, kind)
+        return writing.plot(*self._parts(), path, kind)
 
     def save(self, path: FilePath) -> None:
         """As .json, which `load_result` reads again, or the tree as .csv, .graphml or .dot."""
-        from .report.writing import save
-
-        save(*self._parts(), path)
+        writing.save(*self._parts(), path)
 
     def to_frame(self, *, all_arcs: bool = False) -> pd.DataFrame:
         """A row for each arc of the tree, or of the whole instance."""
@@ -51,19 +49,16 @@ class Readable(ABC):
 
     def to_json(self) -> str:
         """The whole result, with its instance."""
-        from .report.saved import as_json
-
-        return as_json(*self._parts())
+        return self._as_text(".json")
 
     def to_graphml(self) -> str:
-        from .report.exports import as_graphml
-
-        return as_graphml(*self._parts())
+        return self._as_text(".graphml")
 
     def to_dot(self) -> str:
-        from .report.exports import as_dot
+        return self._as_text(".dot")
 
-        return as_dot(*self._parts())
+    def _as_text(self, ending: str) -> str:
+        return writing.result_text(*self._parts(), ending)
 
     def _repr_html_(self) -> str:
         from .report.notebook import blocks_html

@@ -2,13 +2,15 @@
 
 import json
 import math
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import count
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Floats, Ints
 from ..instance import Instance
 from .labels import find_label
 
@@ -47,19 +49,21 @@ def from_node_link(
     if directed not in (True, False):
         raise ValueError('"directed" must be given, as true or false')
 
-    ends = [_field(edges, end, "edge") for end in ("source", "target")]
-    labels = _node_labels(data.get("nodes"), *ends)
+    ends = {side: _field(edges, side, "edge") for side in ("source", "target")}
+    labels = _node_labels(data.get("nodes"), *ends.values())
     number = {label: index for index, label in enumerate(labels)}
+    source, target = (_node_numbers(ends[side], number, side) for side in ends)
+    pairs: Any = map(tuple if directed else frozenset, zip(source, target, strict=True))
     instance = Instance(
         labels,
-        _node_numbers(ends[0], number, "source"),
-        _node_numbers(ends[1], number, "target"),
+        source,
+        target,
         _bounds(edges, "lower"),
         _bounds(edges, "upper"),
         sense=str(sense).strip().lower(),
         directed=directed,
         root=find_label(labels, label_from_json(graph.get("root")) if root is None else root),
-        keys=_keys(edges, directed) if data.get("multigraph") else None,
+        keys=_keys(edges, pairs) if data.get("multigraph") else None,
         name=str(graph.get("name", name)),
     )
     if data.get("multigraph") is False and instance.keys is not None:
@@ -135,12 +139,11 @@ def _node_labels(nodes: Any, sources: list[Any], targets: list[Any]) -> list[Has
         return list(dict.fromkeys(label_from_json(end) for end in ends if end is not None))
     if not isinstance(nodes, list):
         raise ValueError('"nodes" must be a list')
-    return list(
-        map(label_from_json, _field(nodes, "id", "node") if type(nodes[0]) is dict else nodes)
-    )
+    names = _field(nodes, "id", "node") if type(nodes[0]) is dict else nodes
+    return list(map(label_from_json, names))
 
 
-def _node_numbers(ends: list[Any], number: dict[Hashable, int], side: str) -> NDArray[np.int64]:
+def _node_numbers(ends: list[Any], number: dict[Hashable, int], side: str) -> Ints:
     try:
         return np.fromiter(map(number.__getitem__, ends), np.int64, len(ends))
     except (KeyError, TypeError):  # lists that stand for tuples, or a slip
@@ -151,7 +154,7 @@ def _node_numbers(ends: list[Any], number: dict[Hashable, int], side: str) -> ND
     return np.array(numbers)
 
 
-def _bounds(edges: list[Any], side: str) -> NDArray[np.float64]:
+def _bounds(edges: list[Any], side: str) -> Floats:
     values = _field(edges, side, "edge")
     if set(map(type, values)) != {float}:
         for position, value in enumerate(values):
@@ -163,21 +166,11 @@ def _bounds(edges: list[Any], side: str) -> NDArray[np.float64]:
     return np.fromiter(values, float, len(values))
 
 
-def _keys(edges: list[Any], directed: bool) -> list[Hashable]:
+def _keys(edges: list[Any], pairs: Iterable[Hashable]) -> list[Hashable]:
     """An edge without a key gets the lowest one that its two nodes have free."""
-    keys = [label_from_json(edge.get("key")) for edge in edges]
-    if None not in keys:
-        return keys
-    kind = tuple if directed else frozenset
-    pairs = [
-        kind((label_from_json(edge["source"]), label_from_json(edge["target"]))) for edge in edges
+    given = list(zip(pairs, (label_from_json(edge.get("key")) for edge in edges), strict=True))
+    taken, numbers = set(given), defaultdict[Hashable, Iterator[int]](count)
+    return [
+        next(free for free in numbers[pair] if (pair, free) not in taken) if key is None else key
+        for pair, key in given
     ]
-    taken = set(zip(pairs, keys, strict=True))
-    following: dict[Hashable, int] = {}
-    for position, pair in enumerate(pairs):
-        if keys[position] is None:
-            key = following.get(pair, 0)
-            while (pair, key) in taken:
-                key += 1
-            keys[position], following[pair] = key, key + 1
-    return keys

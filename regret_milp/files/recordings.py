@@ -56,7 +56,7 @@ class LoadedData:
                 if row < len(table.frame):
                     return f"{path}: {error.describe(table.row_number(row))}"
                 row -= len(table.frame)
-        return f"{listed(self._paths, 1, str)}: {error}"
+        return f"{listed(self._paths, 1, show=str)}: {error}"
 
 
 def read_recording(

@@ -9,17 +9,8 @@ from matplotlib.figure import Figure
 from ..analysis.certainty import CERTAIN, EXCLUDED, OPEN
 from ..arrays import Floats
 from ..solution import Solution
-from .drawing import (
-    FONT_SIZE,
-    PAGE_WIDTH,
-    Panel,
-    Stroke,
-    sheet,
-    shortened,
-    text_width,
-    tree_panel,
-    write,
-)
+from . import drawing
+from .drawing import FONT_SIZE, PAGE_WIDTH, Panel, Stroke, text_width, tree_panel, write
 from .text import edge_text, number_text
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
@@ -41,7 +32,7 @@ def solution_figure(solution: Solution, kind: str, estimates: Floats | None) -> 
     rivals = _rival_panels(solution) if kind in ("all", "rival") else []
     intervals = [_interval_panel(solution, estimates)] if kind in ("all", "intervals") else []
     tall = any(panel.height > panel.width for panel in tree)
-    return sheet([tree + rivals, intervals] if tall else [tree, rivals, intervals])
+    return drawing.sheet([tree + rivals, intervals] if tall else [tree, rivals, intervals])
 
 
 def _certainty_panel(solution: Solution) -> Panel:
@@ -79,11 +70,11 @@ def _rival_panels(solution: Solution) -> list[Panel]:
 
 def _interval_panel(solution: Solution, estimates: Floats | None) -> Panel:
     """The arcs of the tree and its rival, best first, in columns that share one scale."""
-    instance, groups = solution.instance, _contest(solution)
+    instance, groups, worst = solution.instance, _contest(solution), solution.worst_case.weights
     stroke_of = {arc: stroke for stroke, arcs in groups.items() for arc in arcs}
     middle = (instance.lower + instance.upper) * (1 if instance.sense == "min" else -1)
     arcs = np.array(sorted(stroke_of, key=lambda arc: middle[arc]), np.int64)
-    names = {arc: shortened(edge_text(instance, arc), 48) for arc in stroke_of}
+    names = {arc: drawing.shortened(edge_text(instance, arc), 48) for arc in stroke_of}
     margin = max(map(text_width, names.values()), default=0) + 0.2
     step = margin + INTERVAL_WIDTH + 0.2
     count = min(math.ceil(len(arcs) / ROWS_A_COLUMN), int(PAGE_WIDTH / step))
@@ -99,9 +90,11 @@ def _interval_panel(solution: Solution, estimates: Floats | None) -> Panel:
             rows = INTERVAL_ROW * (np.arange(len(column)) + 0.5)
             for arc, row in zip(column, rows, strict=True):
                 write(panel, frame[0] - 0.08, row, names[arc], ha="right")
-            for stroke, own in groups.items():
+            for (_, colour, width, dashes), own in groups.items():
                 here = np.isin(column, own)
-                _draw_intervals(axes, solution, column[here], rows[here], stroke)
+                ends = instance.lower[column[here]], instance.upper[column[here]]
+                axes.hlines(rows[here], *ends, color=colour, linestyle=dashes, linewidth=width)
+                axes.plot(worst[column[here]], rows[here], "o", color=colour, markersize=4)
             if estimates is not None:
                 axes.plot(estimates[column], rows, "k|", markersize=7)
             axes.set(ylim=(height, 0), yticks=[])
@@ -115,11 +108,3 @@ def _interval_panel(solution: Solution, estimates: Floats | None) -> Panel:
     title += " and a tick at the estimate" * (estimates is not None)
     legend = [stroke for stroke, own in groups.items() if own]
     return Panel(title, legend, max(count, 1) * step, height + AXIS_HEIGHT, draw)
-
-
-def _draw_intervals(
-    axes: Axes, solution: Solution, arcs: np.ndarray, rows: Floats, stroke: Stroke
-) -> None:
-    lower, upper = solution.instance.lower[arcs], solution.instance.upper[arcs]
-    axes.hlines(rows, lower, upper, stroke.colour, stroke.dashes, linewidth=stroke.width)  # type: ignore[arg-type]
-    axes.plot(solution.worst_case.weights[arcs], rows, "o", color=stroke.colour, markersize=4)

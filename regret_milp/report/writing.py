@@ -37,11 +37,14 @@ class MissingExtraError(ImportError, ValueError):
     """Python's usual error, which the command line also reports as one line."""
 
 
+def result_text(solution: Solution, fit: Fit | None, ending: str) -> str:
+    return resolve_name(f"{__package__}.{WRITERS[ending]}")(solution, fit)
+
+
 def save(solution: Solution, fit: Fit | None, path: FilePath) -> None:
     check_result_path(path)
-    writer = resolve_name(f"{__package__}.{WRITERS[extension(path)]}")
     with naming(path):
-        write_text(path, writer(solution, fit))
+        write_text(path, result_text(solution, fit, extension(path)))
 
 
 def plot(solution: Solution, fit: Fit | None, path: FilePath | None, kind: str) -> Figure:
