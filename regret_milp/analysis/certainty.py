@@ -11,8 +11,7 @@ from ..exact.enumeration import spanning_trees
 from ..instance import Edge, Instance
 from ..reductions.canonical import canonical_graph
 from ..reductions.decomposition import decompose
-from ..reductions.presolve import least_costs, useful_arcs, within_reach
-from ..run import Run
+from ..reductions.presolve import useful_arcs
 from ..trees.graph import ROOT, CostGraph
 from ..trees.kruskal import bottlenecks
 from ..trees.rooted import replacement_costs, rooted
@@ -21,7 +20,6 @@ from ..trees.worst_case import cheapest_tree, midpoint_tree, worst_case
 CERTAIN, OPEN, EXCLUDED = "certain", "open", "excluded"
 
 _FEW_PARENTS = 8  # a node with more is seldom dominated, and would make that test slow
-_PATH_SECONDS = 10  # the path tests are quadratic at worst, which tells at thousands of nodes
 _ENUMERATION_BUDGET = 25_000  # enough for a complete graph on five nodes with a free root
 
 
@@ -108,13 +106,13 @@ def _reduced(graph: CostGraph) -> tuple[Mask, list[CostGraph]]:
     alternative, and a cheapest tree of each part.
     """
     forced, finished = np.zeros(graph.arcs, np.bool_), []
-    waiting, run = [(graph, np.arange(graph.arcs))], Run(time_limit=_PATH_SECONDS)
+    waiting = [(graph, np.arange(graph.arcs))]
     while waiting:
         whole, numbers = waiting.pop()
         parts, join = decompose(whole)
         forced[numbers[join(np.zeros(0, np.int64))]] = True
         for part in parts:
-            arcs, keep = numbers[part.origin], _tight(part, run)
+            arcs, keep = numbers[part.origin], useful_arcs(part)
             if keep.all():
                 keep = ~_into_dominator(part)
             if keep.all():
@@ -142,26 +140,6 @@ def _enumerated(graph: CostGraph) -> tuple[Mask, Mask]:
     best = (excess <= rounding).all(axis=1)
     matched = (excess >= -rounding)[best] @ trees
     return (matched > 0).all(axis=0), trees[best].sum(axis=0) > 0
-
-
-def _tight(graph: CostGraph, run: Run) -> Mask:
-    """Presolve's path test, and the same with each node's cheapest arc measured against the next.
-
-    Presolve charges that arc its whole width, though its reduced cost is 0 until it is undercut.
-    """
-    first, least = graph.first[1:-1], least_costs(graph)
-    extra = graph.free_root & (graph.tail == ROOT)
-    second = np.minimum(first + 1, graph.arcs - 1)
-    contested = (second < graph.first[2:]) & (second > first) & ~extra[second]
-    level = np.minimum(graph.upper[first], np.where(contested, graph.lower[second], np.inf))
-    lower = np.maximum(graph.lower - level[graph.head - 1], 0)
-    upper = graph.upper - least[graph.head]
-    upper[first] = graph.upper[first] - level
-    if extra.any():
-        highest = least[graph.head[extra]].max()
-        lower[extra] = np.maximum(highest - level[graph.head[extra] - 1], 0)
-        upper[extra] = highest - least[graph.head[extra]]
-    return useful_arcs(graph, run) & within_reach(graph, lower, upper, run)
 
 
 def _into_dominator(graph: CostGraph) -> Mask:

@@ -23,7 +23,7 @@ def milp_plain(incumbent: Incumbent) -> None:
 
 def milp(incumbent: Incumbent) -> None:
     """With presolve, a heuristic start, the default method's root cuts, and reduced-cost fixing."""
-    useful = useful_arcs(incumbent.graph, incumbent.run)
+    useful = useful_arcs(incumbent.graph)
     if incumbent.finished():
         return
     check_size(incumbent.graph.subgraph(useful), "milp", _method_that_fits(incumbent))
@@ -56,7 +56,7 @@ def _strengthened_search(incumbent: Incumbent, solver: MipSolver) -> None:
     incumbent.rules = replace(rules, allowed=allowed)
     # No scenario raises an arc that the tree cannot use, which leaves the rival fewer good arcs.
     narrowed = graph._replace(upper=np.where(allowed, graph.upper, graph.lower))
-    mip = TreeMip(incumbent, narrowed.subgraph(useful_arcs(narrowed, incumbent.run)))
+    mip = TreeMip(incumbent, narrowed.subgraph(useful_arcs(narrowed)))
     rows = [rival_cost_row(constant, slopes * allowed) for constant, slopes in cuts.planes]
     for nodes in cuts.subtours:
         inside = np.flatnonzero(allowed & nodes[graph.tail] & nodes[graph.head])

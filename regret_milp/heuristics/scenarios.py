@@ -22,7 +22,7 @@ def pessimistic(incumbent: Incumbent) -> None:
 
 
 def sampling(incumbent: Incumbent) -> None:
-    core, seen = incumbent.graph.subgraph(useful_arcs(incumbent.graph, incumbent.run)), set()
+    core, seen = incumbent.graph.subgraph(useful_arcs(incumbent.graph)), set()
     for tree in sampled_trees(core, SCENARIOS, np.random.default_rng(incumbent.run.seed)):
         if incumbent.finished():
             return

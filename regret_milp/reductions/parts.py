@@ -15,7 +15,7 @@ class Parts:
 
     def __init__(self, whole: Incumbent) -> None:
         self.whole, self.passed_on = whole, math.inf
-        self.core = whole.graph.subgraph(useful_arcs(whole.graph, whole.run))
+        self.core = whole.graph.subgraph(useful_arcs(whole.graph))
         graphs, self.join = decompose(self.core)
         self.incumbents = [
             Incumbent(graph, whole.run) for graph in sorted(graphs, key=lambda g: g.arcs)

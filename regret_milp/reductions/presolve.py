@@ -7,54 +7,48 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..kernels import kernel, leaf
-from ..run import Run
 from ..trees.graph import ROOT, CostGraph
 from ..trees.kruskal import bottlenecks
 from ..trees.structures import heap_pop, heap_push
 from ..trees.worst_case import cheapest_tree
 
-_ROUNDING = 1 + 1e-12  # path lengths are sums, so a tie may look like a small excess
-_NODES_AT_A_TIME = 32
+_ROUNDING = 1 + 1e-10  # path lengths are sums, so a tie may look like a small excess
+_STEPS_IN_ALL, _LEAST_STEPS_A_NODE = 30_000_000, 200  # to search every detour is quadratic
 
 
-def useful_arcs(graph: CostGraph, run: Run | None = None) -> Mask:
-    """False only for arcs that are in no cheapest tree of any scenario."""
+def useful_arcs(graph: CostGraph) -> Mask:
+    """False only for arcs that are in no cheapest tree of any scenario.
+
+    Let a and b enter one node. Each set of Edmonds' dual that a enters and b does not is entered
+    by every path to b's tail from a's, or from the root. So a is tight only if it costs no more
+    than b plus that path, in which an arc counts by its excess over the cheapest into its head.
+    """
     if not graph.directed:
         return graph.lower <= bottlenecks(graph, cheapest_tree(graph, graph.upper), graph.upper)
-    return within_reach(graph, *reduced_costs(graph), run)
+    first, node = graph.first[1:-1], graph.head - 1
+    lower, upper, extra = graph.lower, graph.upper, graph.free_root & (graph.tail == ROOT)
+    level = np.minimum.reduceat(np.where(extra, np.inf, upper), first)
+    if graph.free_root:  # its arcs share a cost that cancels out of their own test
+        dear = level[level < np.inf].max(initial=0.0)
+        lower, upper, level = *np.where(extra, dear, [lower, upper]), np.minimum(level, dear)
+    cheapest_other = lower[first][node]
+    cheapest_other[first] = np.where(
+        np.diff(graph.first[1:]) > 1, np.roll(lower, -1)[first], np.inf
+    )
+    excess = np.maximum(upper - cheapest_other, 0.0)
+    lower, upper = lower - level[node], upper - level[node]
 
-
-def within_reach(graph: CostGraph, lower: Floats, upper: Floats, run: Run | None = None) -> Mask:
-    """`lower` and `upper` bound each arc's reduced cost: its cost less the least into its head."""
-    # Every set of Edmonds' dual that arc (i, j) enters is also entered by any path to j from i or
-    # from the root, so the arc is tight only if its reduced cost is at most that path's length.
-    reach = _distances_from_root(graph, upper)[graph.head]
-    if graph.free_root:
-        reach[graph.tail != ROOT] = np.inf
-    useful = lower <= reach * _ROUNDING
-    core = graph._replace(lower=lower, upper=upper).subgraph(useful)
-    beaten = np.zeros(core.arcs, np.bool_)
-    for start in range(1, graph.nodes, _NODES_AT_A_TIME):
-        if run and run.must_stop():
-            break
-        _mark_detours(core, start, min(start + _NODES_AT_A_TIME, graph.nodes), beaten)
-    useful[core.origin[beaten]] = False
+    reach = np.minimum.reduceat(_distances_from_root(graph, excess)[graph.tail] + upper, first)
+    useful = (lower <= reach[node] * _ROUNDING) | (graph.free_root & ~extra)
+    core = graph._replace(lower=lower, upper=upper).subgraph(useful & ~extra)
+    steps = max(_STEPS_IN_ALL // graph.nodes, _LEAST_STEPS_A_NODE)
+    useful[core.origin[_beaten_by_detours(core, excess[core.origin], steps)]] = False
     return useful
 
 
 def least_costs(graph: CostGraph) -> Floats:
     """The lowest lower cost into each node but `ROOT`, which every tree pays."""
     return np.append(0.0, graph.lower[graph.first[1:-1]])
-
-
-def reduced_costs(graph: CostGraph) -> tuple[Floats, Floats]:
-    """Lower and upper costs less `least_costs`; a free root's arcs shift as one, to start at 0."""
-    shift = least_costs(graph)[graph.head]
-    lower, upper = graph.lower - shift, graph.upper - shift
-    if graph.free_root and graph.arcs:
-        extra = graph.tail == ROOT
-        lower[extra] = upper[extra] = lower[extra] - lower[extra].min()
-    return lower, upper
 
 
 @kernel
@@ -85,17 +79,19 @@ def _relax(distance: Floats, keys: Floats, items: Ints, size: int, node: int, le
 
 
 @kernel
-def _mark_detours(graph: CostGraph, start: int, stop: int, beaten: Mask) -> None:
+def _beaten_by_detours(graph: CostGraph, excess: Floats, most_steps: int) -> Mask:
     """Search backwards from each head, no further than its dearest arc."""
-    keys, items = np.empty(len(beaten) + 1), np.empty(len(beaten) + 1, np.int64)
+    first, beaten = graph.first, np.full(len(excess), False)
+    keys, items = np.empty(len(excess) + 1), np.empty(len(excess) + 1, np.int64)
     distance, settled = np.full(graph.nodes, np.inf), np.full(graph.nodes, 0)
-    for head in range(start, stop):
-        radius = 0.0
-        for arc in range(graph.first[head], graph.first[head + 1]):
+    for head in range(1, graph.nodes):
+        radius, size, count, steps = 0.0, 0, 0, 0
+        for arc in range(first[head], first[head + 1]):
             if graph.tail[arc] != ROOT:
                 radius = max(radius, graph.lower[arc])
-        distance[head] = keys[0] = 0.0
-        items[0], size, count = head, 1, 0
+        for arc in range(first[head], first[head + 1]):
+            if graph.upper[arc] < radius:
+                size = _relax(distance, keys, items, size, graph.tail[arc], graph.upper[arc])
         while size:
             reached, node = keys[0], items[0]
             size = heap_pop(keys, items, size)
@@ -103,13 +99,15 @@ def _mark_detours(graph: CostGraph, start: int, stop: int, beaten: Mask) -> None
                 continue
             settled[count] = node
             count += 1
-            for arc in range(graph.first[node], graph.first[node + 1]):
-                if reached + graph.lower[arc] >= radius:
+            for arc in range(first[node], first[node + 1]):
+                least_excess = graph.lower[arc] - graph.lower[first[node]]
+                if node == head or steps > most_steps or reached + least_excess >= radius:
                     break
-                length = reached + graph.upper[arc]
-                if length < radius and graph.tail[arc] != ROOT:
+                length, steps = reached + excess[arc], steps + 1
+                if length < radius:
                     size = _relax(distance, keys, items, size, graph.tail[arc], length)
-        for arc in range(graph.first[head], graph.first[head + 1]):
+        for arc in range(first[head], first[head + 1]):
             beaten[arc] = graph.lower[arc] > distance[graph.tail[arc]] * _ROUNDING
         for index in range(count):
             distance[settled[index]] = np.inf
+    return beaten
