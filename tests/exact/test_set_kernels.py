@@ -57,7 +57,7 @@ def cases():
         sets = np.vstack([np.eye(graph.nodes, dtype=bool)[1:], rng.random((70, graph.nodes)) < 0.5])
         sets[:, 0] = False
         y = rng.exponential(0.2, len(sets)) * (rng.random(len(sets)) < 0.95)
-        at = point.point_of(graph, x, np.ones(graph.arcs, bool), point.duals_of(sets, y))
+        at = point.point_of(graph, x, np.ones(graph.arcs, bool), sets, y)
         order, size, tails = rng.permutation(np.arange(1, graph.nodes)), *rng.integers([1, 0], 5)
         block = np.zeros(WIDTH, np.int64)
         block[:size], tails = order[:size], order[size:][:tails]

@@ -127,16 +127,12 @@ class Search:
         if chosen is None:
             return []
         edge, usage = chosen
-        return [
-            _Node(
-                value,
-                next(self.serial),
-                bound.proved,
-                program.open_arcs.split(state, edge, side),
-                Branch(edge, side, abs(side - usage)),
-            )
-            for side in ((0, 1) if usage > 0.5 else (1, 0))
-        ]
+        children = []
+        for side in (0, 1) if usage > 0.5 else (1, 0):
+            child = program.open_arcs.split(state, edge, side)
+            branch = Branch(edge, side, abs(side - usage))
+            children.append(_Node(value, next(self.serial), bound.proved, child, branch))
+        return children
 
 
 def _least_bound(nodes: list[_Node]) -> float:

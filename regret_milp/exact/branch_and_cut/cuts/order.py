@@ -99,11 +99,9 @@ class OrderCuts(CuttingPlanes):
         size = self.graph.nodes - 1
         parents, rise = np.empty((tries, 2, size), np.int64), np.empty((tries, size))
         value, mixture = np.empty(tries), Mixture(x, support, self.scenario)
-        for attempt, draws in enumerate(self.random.random((tries, 2, size + 1))):
-            cut = Cut(parents[attempt], rise[attempt])
-            value[attempt] = order_cut(
-                self.graph, mixture, draws if attempt else np.empty((2, 0)), cut
-            )
+        for index, draws in enumerate(self.random.random((tries, 2, size + 1))):
+            cut, draws = Cut(parents[index], rise[index]), draws if index else np.empty((2, 0))
+            value[index] = order_cut(self.graph, mixture, draws, cut)
         return parents, rise, value
 
     def _add(self, parents: np.ndarray, rise: FloatTable) -> None:
@@ -116,9 +114,7 @@ class OrderCuts(CuttingPlanes):
             Entries(line[other], best[line, node][other], -rise[line, node][other]),
         )
         lines = np.arange(len(best))
-        self.program.add_cuts(
-            self.graph.lower[best].sum(axis=1), arcs, ones_at(lines, 0 * lines + 1)
-        )
+        self.program.add_cuts(self.graph.lower[best].sum(1), arcs, ones_at(lines, 0 * lines + 1))
         self.parents = np.concatenate([self.parents, parents])
 
 
@@ -218,9 +214,8 @@ def order_cut(graph: CostGraph, mixture: Mixture, draws: FloatTable, cut: Cut) -
         for arc in range(graph.first[node], graph.first[node + 1]):
             if best >= 0 and graph.lower[arc] >= graph.upper[best]:
                 break
-            if place[graph.tail[arc]] < place[node] and (
-                best < 0 or graph.lower[arc] >= graph.lower[best]
-            ):
+            in_order = best < 0 or graph.lower[arc] >= graph.lower[best]  # a root's arc may not be
+            if in_order and place[graph.tail[arc]] < place[node]:
                 if best >= 0:
                     backup = arc
                     break

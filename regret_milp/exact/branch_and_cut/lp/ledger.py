@@ -6,7 +6,7 @@ import numpy as np
 
 from regret_milp.arrays import Floats, Ints, Mask
 from regret_milp.highs.lp import LinearProgram
-from regret_milp.linear import NO_ENTRIES, Entries, joined
+from regret_milp.linear import NO_ENTRIES, Entries, LinearRows, joined
 from regret_milp.run import Run
 
 from ..tolerances import ZERO
@@ -49,16 +49,10 @@ class Ledger:
         return (self.arc_of == RIVAL).nonzero()[0]
 
     def add_rows(
-        self,
-        kind: Kind,
-        lower: Floats,
-        upper: Floats,
-        *,
-        arcs: Entries = NO_ENTRIES,
-        columns: Entries = NO_ENTRIES,
-        keep: bool = False,
+        self, kind: Kind, on_arcs: LinearRows, columns: Entries = NO_ENTRIES, keep: bool = False
     ) -> None:
-        """Coefficients on `arcs` go into `terms`; those on `columns` only into the LP."""
+        """Coefficients `on_arcs` go into `terms`; those on `columns` only into the LP."""
+        lower, upper, arcs = on_arcs
         if len(arcs.line):
             self.terms = joined(self.terms, arcs._replace(line=arcs.line + len(self.kind)))
             column = self.column_of[arcs.across]
@@ -98,14 +92,13 @@ class Ledger:
     def drop(self, rows: Mask, columns: Mask) -> tuple[Mask, Mask]:
         """Delete those of them that the last basis can do without. Returns the ones that stay."""
         rows, columns = rows.copy(), columns.copy()
-        columns[: len(self.basic[0])] &= ~self.basic[0]
-        rows[: len(self.basic[1])] &= self.basic[1]
+        basic_columns, basic_rows = self.basic
+        old_columns, old_rows = columns[: len(basic_columns)], rows[: len(basic_rows)]
+        old_columns &= ~basic_columns
+        old_rows &= basic_rows
         self.lp.delete(rows.nonzero()[0], columns.nonzero()[0])
         rows, columns = ~rows, ~columns
-        self.basic = (
-            self.basic[0][columns[: len(self.basic[0])]],
-            self.basic[1][rows[: len(self.basic[1])]],
-        )
+        self.basic = basic_columns[~old_columns], basic_rows[~old_rows]
         self.column_of[self.arc_of[self.arc_columns]] = -1
         self.arc_of, self.column_idle = self.arc_of[columns], self.column_idle[columns]
         self.column_of[self.arc_of[self.arc_columns]] = self.arc_columns

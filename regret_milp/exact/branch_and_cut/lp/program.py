@@ -37,10 +37,10 @@ class TreeProgram:
         self.by_entering = np.zeros(0, np.bool_)
 
         degrees = np.ones(graph.nodes - 1)
-        self.ledger.add_rows(Kind.BASE, degrees, degrees, keep=True)
+        self.ledger.add_rows(Kind.BASE, LinearRows(degrees, degrees, NO_ENTRIES), keep=True)
         if graph.free_root:
-            extra = np.flatnonzero(graph.tail == ROOT)
-            self._add_rows(Kind.BASE, np.ones(1), np.ones(1), ones_at(0 * extra, extra), keep=True)
+            extra = np.flatnonzero(is_open & (graph.tail == ROOT))
+            self.ledger.add_rows(Kind.BASE, LinearRows.one(1, 1, extra), keep=True)
         if len(incumbent.rules.rows.lower):
             self._add_side_rows(incumbent.rules.rows)
         state = self.state
@@ -63,13 +63,10 @@ class TreeProgram:
         edges = self.graph.origin[self.support]
         self.used = edges if self.problem.directed else np.unique(edges)
         np.add.at(self.usage, edges, self.x[self.support])
+        self.fractional = self.used[np.abs(self.usage[self.used] - 0.5) < 0.5 - WHOLE]
         self.rival_values = values[ledger.rival_columns]
         self.cut_weights = -ledger.lp.row_duals[ledger.rows(Kind.CUT)]
         return True
-
-    @property
-    def fractional(self) -> Ints:
-        return self.used[np.abs(self.usage[self.used] - 0.5) < 0.5 - WHOLE]
 
     def rounded(self) -> Ints:
         """The tree that follows x most closely. Empty if the open edges hold none."""
@@ -127,7 +124,7 @@ class TreeProgram:
         """Rows over arcs and over the rival's `own` columns."""
         own = own._replace(across=self.ledger.rival_columns[own.across])
         lower = upper if equal else np.full(len(upper), -np.inf)
-        self._add_rows(Kind.CUT, lower, upper, arcs, own, keep=keep)
+        self.ledger.add_rows(Kind.CUT, self._on_open_arcs(lower, upper, arcs), own, keep)
 
     def add_rival_columns(
         self, lower: Floats, upper: Floats, cuts: Entries = NO_ENTRIES, *, keep: bool = False
@@ -167,7 +164,8 @@ class TreeProgram:
         line, across = self._in_subtours(sets, by_entering, arcs).nonzero()
         lower = np.where(by_entering, 1.0, -np.inf)
         upper = np.where(by_entering, np.inf, sets.sum(axis=1) - 1.0)
-        self.ledger.add_rows(Kind.SUBTOUR, lower, upper, columns=ones_at(line, columns[across]))
+        limits = LinearRows(lower, upper, NO_ENTRIES)
+        self.ledger.add_rows(Kind.SUBTOUR, limits, ones_at(line, columns[across]))
         self.subtours = np.concatenate([self.subtours, sets])
         self.by_entering = np.append(self.by_entering, by_entering)
 
@@ -196,7 +194,7 @@ class TreeProgram:
         if len(edges):
             never = np.full(len(edges), np.inf)
             arcs = self.ways.on_arcs(ones_at(np.arange(len(edges)), edges))
-            self._add_rows(Kind.HOLD, -never, never, arcs)
+            self.ledger.add_rows(Kind.HOLD, self._on_open_arcs(-never, never, arcs))
             self.held = np.append(self.held, edges)
 
     def _add_side_rows(self, rows: LinearRows) -> None:
@@ -209,20 +207,12 @@ class TreeProgram:
         np.maximum.at(size, row, np.abs(value))
         size[size == 0] = 1.0
         arcs = self.ways.on_arcs(Entries(row, edge, value / size[row]))
-        self._add_rows(Kind.BASE, rows.lower / size, rows.upper / size, arcs, keep=True)
+        rows = self._on_open_arcs(rows.lower / size, rows.upper / size, arcs)
+        self.ledger.add_rows(Kind.BASE, rows, keep=True)
 
-    def _add_rows(
-        self,
-        kind: Kind,
-        lower: Floats,
-        upper: Floats,
-        arcs: Entries,
-        own: Entries = NO_ENTRIES,
-        *,
-        keep: bool = False,
-    ) -> None:
-        arcs = arcs.where(self.open_arcs.is_open[arcs.across] & (arcs.value != 0))
-        self.ledger.add_rows(kind, lower, upper, arcs=arcs, columns=own, keep=keep)
+    def _on_open_arcs(self, lower: Floats, upper: Floats, arcs: Entries) -> LinearRows:
+        needed = self.open_arcs.is_open[arcs.across] & (arcs.value != 0)
+        return LinearRows(lower, upper, arcs.where(needed))
 
     def _drop(self, rows: Mask, columns: Mask) -> tuple[Mask, Mask]:
         ledger = self.ledger

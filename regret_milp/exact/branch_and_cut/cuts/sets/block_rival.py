@@ -12,7 +12,7 @@ from .block import MEMBERS
 from .block_rows import violated_block_rows
 from .block_search import promising_blocks
 from .node_rows import node_rows, violated_node_rows
-from .point import duals_of, point_of
+from .point import point_of
 from .rival import SetRival
 
 _MOVED = 0.1  # blocks are sought again around a node once x has changed by this much there
@@ -64,9 +64,8 @@ class BlockRival(SetRival):
         return True
 
     def separate(self, violation: float) -> int:
-        program = self.program
-        duals = duals_of(self.sets, program.rival_values)
-        point = point_of(self.graph, program.x, program.open_arcs.is_open, duals)
+        program, is_open = self.program, self.program.open_arcs.is_open
+        point = point_of(self.graph, program.x, is_open, self.sets, program.rival_values)
         known = self.blocks[program.cut_weights > ZERO]
         added = self.add_rows(
             violated_node_rows(self.graph, point, max(violation / 10, LEAST_GAIN))

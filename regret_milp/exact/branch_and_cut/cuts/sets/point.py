@@ -54,14 +54,10 @@ def cover(duals: Duals, block: Ints) -> float:
     return total
 
 
-def duals_of(sets: MaskTable, y: Floats) -> Duals:
+def point_of(graph: CostGraph, x: Floats, is_open: Mask, sets: MaskTable, y: Floats) -> Point:
     """The first sets are the single nodes, in order."""
-    nodes = sets.shape[1]
-    larger = nodes - 1 + (y[nodes - 1 :] > ZERO).nonzero()[0]
-    return Duals(np.append(0.0, y[: nodes - 1]), memberships(sets[larger]), y[larger])
-
-
-def point_of(graph: CostGraph, x: Floats, is_open: Mask, duals: Duals) -> Point:
+    larger = graph.nodes - 1 + (y[graph.nodes - 1 :] > ZERO).nonzero()[0]
+    duals = Duals(np.append(0.0, y[: graph.nodes - 1]), memberships(sets[larger]), y[larger])
     arc, slack = np.full((graph.nodes, SLOTS), -1), np.full((graph.nodes, SLOTS), np.inf)
     _tightest_arcs(graph, x, duals, arc, slack)
     rows = np.arange(graph.nodes)[:, None]

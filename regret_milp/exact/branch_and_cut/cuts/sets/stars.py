@@ -17,7 +17,7 @@ from ...lp.program import TreeProgram
 from ...tolerances import LEAST_GAIN, ZERO
 from .block import MEMBERS, WIDTH
 from .node_rows import Rows, node_rows
-from .point import SLOTS, Point, cover, duals_of, point_of
+from .point import SLOTS, Point, cover, point_of
 from .rival import SetRival, sets_fit
 
 _MOST_RAYS = 7
@@ -39,9 +39,8 @@ class StarRival(SetRival):
         return rows._replace(slopes=self.program.ways.on_arcs(edges))
 
     def separate(self, violation: float) -> int:
-        program, graph = self.program, self.graph
-        duals = duals_of(self.sets, program.rival_values)
-        point = point_of(graph, program.usage[graph.origin], np.ones(graph.arcs, np.bool_), duals)
+        program, graph, every = self.program, self.graph, np.ones(self.graph.arcs, np.bool_)
+        point = point_of(graph, program.usage[graph.origin], every, self.sets, program.rival_values)
         outwards = point.x - program.x[point.arc]
         single, star = np.full(graph.nodes, -1), np.full(graph.nodes, 0)
         _most_violated(point, outwards, max(violation / 10, LEAST_GAIN), single, star)
