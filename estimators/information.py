@@ -1,27 +1,17 @@
 """Directed and mutual information for all pairs of columns, with simultaneous intervals."""
 
-from collections.abc import Callable, Hashable
-from functools import partial
-from inspect import signature
+from collections.abc import Hashable
 from typing import Any
 
-import numpy as np
-
-from estimators.arrays import Floats
-from estimators.checks import check_share, listed, whole_number
-from estimators.data.recording import Recording, as_recording
-from estimators.data.sample import Sample
-from estimators.data.screening import check_signals, drop_clocks, split_trials
+from estimators.checks import whole_number
+from estimators.data.recording import as_recording
+from estimators.data.screening import drop_clocks, split_trials
 from estimators.data.spikes import binned_spikes, refuse_unbinned
-from estimators.data.timeline import complete_rows, differenced, usable_rows
-from estimators.intervals.default import Bounds, Estimation
+from estimators.data.timeline import differenced
+from estimators.estimation import Method, estimate_pairs, interval_method
 from estimators.intervals.result import Intervals
-from estimators.intervals.table import INTERVALS
-from estimators.models.choice import check_fit, choose_model, for_spike_model
-from estimators.models.order import choose_order
+from estimators.models.choice import for_spike_model
 from estimators.models.table import Model, named_model
-
-Method = Callable[[Estimation], Bounds]
 
 
 def directed_information(
@@ -59,7 +49,7 @@ def directed_information(
     ('gaussian', 1, [[False, True], [False, False]])
     """
     order = None if order is None else whole_number("order", order, 1)
-    method = _interval_method(interval, interval_options)
+    method = interval_method(interval, interval_options)
     chosen = named_model(model, bins)
     if bin_width is None:
         recording = split_trials(as_recording(data), trial)
@@ -69,7 +59,7 @@ def directed_information(
         recording, chosen = for_spike_model(binned_spikes(data, bin_width, trial), chosen)
     if difference:
         recording = differenced(recording)
-    return _estimate(recording, chosen, order, confidence, method)
+    return estimate_pairs(recording, chosen, order, confidence, method)
 
 
 def mutual_information(
@@ -90,71 +80,9 @@ def mutual_information(
     >>> (mutual_information(x).lower[0] > 0).tolist()
     [False, True, False]
     """
-    method = _interval_method(interval, interval_options)
+    method = interval_method(interval, interval_options)
     chosen = named_model(model, bins)
     if chosen and not chosen.independent_rows:
         raise ValueError(f"the {chosen.name} model is for rows in time, not for independent rows")
     recording = drop_clocks(as_recording(data), in_time=False)
-    return _estimate(recording, chosen, 0, confidence, method)
-
-
-def _estimate(
-    recording: Recording,
-    model: Model | None,
-    order: int | None,
-    confidence: float,
-    method: Method,
-) -> Intervals:
-    check_share("confidence", confidence)
-    labels = recording.labels
-    if len(labels) < 2:
-        found = f"only {listed(labels)}" if labels else "none"
-        why = " ".join(recording.notices)
-        raise ValueError(f"at least two signals are needed, and there is {found}. {why}".strip())
-    if model is None:
-        model, notice = choose_model(recording)
-        recording = recording.noting(notice)
-    check_fit(recording, model)
-    recording, history = complete_rows(recording)
-    rows = usable_rows(history, 1 if order is None else order)
-    check_signals(recording.values, labels)
-    values, notices = model.prepare(recording.values), list(recording.notices)
-    if order is None:
-        order = choose_order(model, values, labels, history)
-        rows = usable_rows(history, order)
-        notices.append(f"Chose order {order}, by the Bayesian information criterion.")
-    sample = Sample(values, labels, rows, order)
-    evidence = model.evidence(sample)
-    bounds = method(Estimation(sample, model, evidence, confidence, notices))
-    lower, estimate, upper, plugin = (_tidy(part, sample) for part in (*bounds, evidence.plugin))
-    return Intervals(
-        lower=lower,
-        estimate=estimate,
-        upper=upper,
-        plugin=plugin,
-        labels=labels,
-        model=model.name,
-        order=sample.order,
-        confidence=float(confidence),
-        rows=sample.size,
-        notices=tuple(notices),
-    )
-
-
-def _tidy(matrix: Floats, sample: Sample) -> Floats:
-    """With a zero diagonal, and symmetric to the last bit for independent rows."""
-    matrix = np.array(matrix) if sample.order else (matrix + matrix.T) / 2
-    np.fill_diagonal(matrix, 0)
-    return matrix
-
-
-def _interval_method(name: str | Method, options: dict[str, Any]) -> Method:
-    if callable(name):
-        return name
-    if name not in INTERVALS:
-        raise ValueError(f"unknown interval {name!r}; choose from {', '.join(INTERVALS)}")
-    try:
-        signature(INTERVALS[name]).bind(None, **options)
-    except TypeError as error:
-        raise ValueError(f"wrong options for the interval {name!r}: {error}") from None
-    return partial(INTERVALS[name], **options)
+    return estimate_pairs(recording, chosen, 0, confidence, method)
