@@ -89,7 +89,11 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         output.print_json(comparison.to_dict())
     else:
-        print(_table(comparison, arguments).rstrip("\n"), flush=True)
+        table = getattr(comparison, f"to_{arguments.format}")
+        print(table(summary=arguments.summary).rstrip("\n"), flush=True)
+        several = len(comparison.runs) > len(comparison.by_method)
+        if several and arguments.format == "text" and not arguments.summary:
+            print(f"\n{table(summary=True)}", flush=True)
     for notice in _notices(comparison):
         output.notice(notice)
     if comparison.interrupted:
@@ -144,17 +148,6 @@ def _function(address: str) -> Callable[..., Any]:
     if not callable(names.get(name)):
         raise ValueError(f"{place} has no function {name!r}")
     return names[name]
-
-
-def _table(comparison: Comparison, arguments: argparse.Namespace) -> str:
-    table = getattr(comparison, f"to_{arguments.format}")
-    if (
-        arguments.format == "text"
-        and not arguments.summary
-        and len(comparison.runs) > len(comparison.by_method)
-    ):
-        return f"{table()}\n\n{table(summary=True)}"
-    return table(summary=arguments.summary)
 
 
 def _notices(comparison: Comparison) -> Iterator[str]:

@@ -40,12 +40,8 @@ def run(arguments: argparse.Namespace) -> None:
             write_instance(load_instance(name), Path(output, f"{name}.json"))
         return
 
-    if arguments.nodes is None:
-        instance = load_instance(family)
-    else:
-        instance = generate(
-            family, arguments.nodes, 1 if arguments.seed is None else arguments.seed
-        )
+    nodes, seed = arguments.nodes, 1 if arguments.seed is None else arguments.seed
+    instance = load_instance(family) if nodes is None else generate(family, nodes, seed)
     if output is None:
         print(json.dumps(to_node_link(instance)))
     else:

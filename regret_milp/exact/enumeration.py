@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints
 from ..incumbent import Incumbent
 from ..trees.graph import CostGraph
-from ..trees.worst_case import cheapest_tree
+from ..trees.worst_case import cheapest_tree_at_any_cost
 
 MOST_NODES = 60
 
@@ -27,22 +27,13 @@ def enumerate_trees(incumbent: Incumbent) -> None:
 
 def spanning_trees(graph: CostGraph) -> Iterator[Ints]:
     """Each tree once: those besides one tree split by the first of its arcs that they lack."""
-    waiting = [(graph.lower, np.zeros(0, np.int64))]
+    waiting = [np.ones(graph.arcs)]  # 0 for the arcs that are kept, and infinite for those left out
     while waiting:
-        cost, kept = waiting.pop()
-        tree = _tree_through(graph, cost, kept)
-        if len(tree) < graph.nodes - 1:
+        cost = waiting.pop()
+        tree = cheapest_tree_at_any_cost(graph, cost)
+        if len(tree) < graph.nodes - 1 or (cost[tree] == 0).sum() < (cost == 0).sum():
             continue
         yield tree
-        for arc in set(tree.tolist()).difference(kept.tolist()):
-            without = cost.copy()
-            without[arc] = np.inf
-            waiting.append((without, kept))
-            kept = np.append(kept, arc)
-
-
-def _tree_through(graph: CostGraph, cost: Floats, kept: Ints) -> Ints:
-    cost = np.where(np.isinf(cost), np.inf, 1.0)
-    cost[kept] = 0.0
-    tree = cheapest_tree(graph._replace(lower=np.zeros(graph.arcs)), cost)
-    return tree if cost[tree].sum() == len(tree) - len(kept) else tree[:0]
+        for arc in tree[cost[tree] > 0].tolist():
+            waiting.append(cost.copy())
+            waiting[-1][arc], cost[arc] = np.inf, 0.0

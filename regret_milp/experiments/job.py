@@ -34,9 +34,7 @@ class Answer(NamedTuple):
 class Job:
     instance: Instance
     method: str | Callable[..., Any]
-    seed: int
-    time_limit: float | None
-    threads: int
+    limits: dict[str, Any]  # seed, time_limit and threads
 
     def serve(self, tell: Tell) -> None:
         self.prepare()
@@ -45,9 +43,8 @@ class Job:
 
     def prepare(self) -> None:
         # A user's method is likely to call ours, if only to score a tree.
-        _warm_up(
-            self.method if isinstance(self.method, str) else "midpoint", self.instance.directed
-        )
+        ours = self.method if isinstance(self.method, str) else "midpoint"
+        _warm_up(ours, self.instance.directed)
 
     def run(self) -> Answer:
         started = time.perf_counter()
@@ -62,13 +59,7 @@ class Job:
 
     def _run_ours(self, method: str) -> Answer:
         try:
-            found = solve(
-                self.instance,
-                method,
-                time_limit=self.time_limit,
-                threads=self.threads,
-                seed=self.seed,
-            )
+            found = solve(self.instance, method, **self.limits)
         except ValueError as error:
             return Answer("refused", error=str(error))
         if found.status == Status.INTERRUPTED:
@@ -82,8 +73,7 @@ class Job:
         def report(tree: Any) -> None:
             reported.append((time.perf_counter() - started, _edges_of(tree)))
 
-        offered = {"seed": self.seed, "time_limit": self.time_limit, "threads": self.threads}
-        options = accepted_by(method, offered | {"report": report})
+        options = accepted_by(method, self.limits | {"report": report})
         started = time.perf_counter()
         tree = method(self.instance, **options)
         try:
@@ -114,7 +104,7 @@ def _edges_of(tree: Any) -> list[Any]:
 def _warm_up(method: str, directed: bool) -> None:
     """So that no timed run pays for imports or for loading compiled code."""
     instance = generate("plane50" if directed else "undirected_plane50", 12, 1)
-    job = Job(instance, method, seed=0, time_limit=_WARM_UP_SECONDS, threads=1)
+    job = Job(instance, method, {"time_limit": _WARM_UP_SECONDS, "threads": 1})
     for _ in range(5):  # a run that loads one kernel may have no time left to reach the next
         if (job.run().seconds or 0) < 2 * _WARM_UP_SECONDS:
             break

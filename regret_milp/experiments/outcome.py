@@ -1,8 +1,7 @@
 """One run of a comparison, checked and scored."""
 
-import dataclasses
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from ..instance import Edge, Instance
 from ..reductions.canonical import canonical_graph, canonical_tree
 from ..solution import Progress, Solution, Status, relative_gap
 from ..trees.worst_case import worst_case
-from .job import Answer, Arcs
+from .job import Answer, Arcs, Job
 
 
 @dataclass(frozen=True)
@@ -40,34 +39,30 @@ class Outcome:
 
     def with_tree(self, instance: Instance, arcs: Arcs) -> "Outcome":
         tree = Solution(instance, arcs, Status.FEASIBLE, 0.0, 0.0, self.method, 0.0)
-        return dataclasses.replace(self, root=tree.root, edges=tree.edges, arcs=arcs)
+        return replace(self, root=tree.root, edges=tree.edges, arcs=arcs)
 
     @classmethod
     def from_record(cls, record: dict[str, Any], instance: Instance) -> "Outcome":
         """The inverse of `vars` and JSON. Labels come from the instance, since JSON alters some."""
         trace = tuple(Progress(*point) for point in record["trace"])
-        outcome = dataclasses.replace(cls(**record), trace=trace)
+        outcome = replace(cls(**record), trace=trace)
         return outcome if outcome.arcs is None else outcome.with_tree(instance, tuple(outcome.arcs))
 
 
-def score(instance: Instance, method: str, seed: int, answer: Answer) -> Outcome:
+def score(job: Job, method: str, answer: Answer) -> Outcome:
     """Recompute the regret of every tree, far from the code that proposed it."""
-    outcome = Outcome(
-        instance.name, method, seed, answer.status, answer.seconds, error=answer.error
-    )
+    instance, seed = job.instance, job.limits["seed"]
+    outcome = Outcome(instance.name, method, seed, answer.status, answer.seconds)
+    outcome = replace(outcome, error=answer.error)
     if answer.arcs is None:
         return outcome
-    graph = canonical_graph(instance)
-    try:
-        regrets = [
-            (
-                seconds,
-                worst_case(graph, canonical_tree(instance, graph, np.array(arcs, np.int64))).regret,
-            )
-            for seconds, arcs in (*answer.reported, (answer.seconds or 0.0, answer.arcs))
-        ]
-    except ValueError as error:
-        return dataclasses.replace(outcome, status="invalid", error=str(error))
+    graph, regrets = canonical_graph(instance), []
+    for seconds, arcs in (*answer.reported, (answer.seconds or 0.0, answer.arcs)):
+        try:
+            tree = canonical_tree(instance, graph, np.array(arcs, np.int64))
+        except ValueError as error:
+            return replace(outcome, status="invalid", error=str(error))
+        regrets.append((seconds, worst_case(graph, tree).regret))
     bound, trace = answer.lower_bound, list(answer.trace)
     if bound is None:
         bound = solve(instance, "midpoint").lower_bound
@@ -75,7 +70,5 @@ def score(instance: Instance, method: str, seed: int, answer: Answer) -> Outcome
             if not trace or regret < trace[-1].regret:
                 trace.append(Progress(seconds, regret, bound, 0))
         trace.append(Progress(*regrets[-1], bound, 0))
-    scored = dataclasses.replace(
-        outcome, regret=regrets[-1][1], lower_bound=bound, trace=tuple(trace)
-    )
+    scored = replace(outcome, regret=regrets[-1][1], lower_bound=bound, trace=tuple(trace))
     return scored.with_tree(instance, tuple(sorted(answer.arcs)))

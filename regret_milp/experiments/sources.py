@@ -39,16 +39,12 @@ def named_instances(
             name = f"{name} ({len(loaders) + 1})"
         loaders[name] = partial(dataclasses.replace, instance, name=name)
 
-    def add_recipe(name: str) -> None:
-        loaders.setdefault(name, partial(load_instance, name))
-
     if isinstance(sources, Mapping):
         sources = [dataclasses.replace(sources[name], name=str(name)) for name in sources]
     for position, source in enumerate(sources, 1):
+        source = source.name if isinstance(source, Entry) else source
         if isinstance(source, Instance):
             add(source.name or f"instance {position}", source)
-        elif isinstance(source, Entry):
-            add_recipe(source.name)
         elif not isinstance(source, str | os.PathLike):
             raise ValueError(f"{source!r:.60} is not an Instance, a file or a catalogue name")
         elif is_file(source):
@@ -57,7 +53,7 @@ def named_instances(
             add(os.fspath(source), read_instance(source))
         else:
             for name in names_matching(str(source)):
-                add_recipe(name)
+                loaders.setdefault(name, partial(load_instance, name))
     if not loaders:
         raise ValueError("there are no instances to compare on")
     return loaders
@@ -82,9 +78,7 @@ def named_methods(
     if isinstance(methods, Mapping):
         pairs = [(str(name), method) for name, method in methods.items()]
     else:
-        pairs = [
-            (method if isinstance(method, str) else _name(method), method) for method in methods
-        ]
+        pairs = [(_name(method), method) for method in methods]
     if not pairs:
         raise ValueError("there are no methods to compare")
     for name, count in Counter(name for name, _ in pairs).items():
@@ -131,8 +125,9 @@ def _settings(values: Iterable[object]) -> str:
     return repr([value for value in values if isinstance(value, int | float | str)])
 
 
-def _name(function: Any) -> str:
-    return getattr(getattr(function, "func", function), "__name__", type(function).__name__)
+def _name(method: Any) -> str:
+    unnamed = method if isinstance(method, str) else type(method).__name__
+    return getattr(getattr(method, "func", method), "__name__", unnamed)
 
 
 def _check_callable(name: str, method: Callable[..., Any], pickled: bool) -> None:
@@ -140,13 +135,10 @@ def _check_callable(name: str, method: Callable[..., Any], pickled: bool) -> Non
     try:
         inspect.signature(method).bind(None, **options)
     except TypeError as error:
-        raise ValueError(
-            f"the method {name!r} cannot be called with an instance: {error}"
-        ) from None
+        raise ValueError(f"{name!r} cannot be called with an instance: {error}") from None
     if pickled:
         try:
             cloudpickle.dumps(method)
         except Exception as error:
-            raise ValueError(
-                f"the method {name!r} cannot be sent to a worker ({error}); use workers=0"
-            ) from None
+            fault = f"{name!r} cannot be sent to a worker ({error})"
+            raise ValueError(f"{fault}; use workers=0") from None

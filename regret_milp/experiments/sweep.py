@@ -89,10 +89,11 @@ def compare(
             instance = load()
             digest, references[name] = instance_digest(instance), recorded_reference(instance)
             for (label, method), seed in product(contenders.items(), seeds):
-                limits = (seed, _seconds_for(method, time_limit), threads)
-                identity = repr((name, digest, label, versions[label], *limits))
+                seconds = _seconds_for(method, time_limit)
+                limits = {"seed": seed, "time_limit": seconds, "threads": threads}
+                identity = repr((name, digest, label, versions[label], *limits.values()))
                 key = hashlib.sha256(identity.encode()).hexdigest()[:24]
-                yield _Task(next(positions), key, label, Job(instance, method, *limits))
+                yield _Task(next(positions), key, label, Job(instance, method, limits))
 
     ensure_compiled()  # here and once, rather than in every worker
     with ExitStack() as stack:
@@ -143,7 +144,7 @@ def _outcomes(
             return
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             task = running.pop(future)
-            outcome = score(task.job.instance, task.method_name, task.job.seed, future.result())
+            outcome = score(task.job, task.method_name, future.result())
             if log:
                 log.add(task.key, outcome)
             yield task, outcome, False

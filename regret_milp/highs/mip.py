@@ -9,7 +9,7 @@ import math
 import pickle
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -91,26 +91,22 @@ class MipSolver(contextlib.AbstractContextManager["MipSolver"]):
             or (integer & (lower < upper)).sum() > _MOST_INTEGERS_IN_A_THREAD
         ):
             self._worker = self._worker or Worker()
-            self._worker.start(pickle.dumps(partial(_work, problem, _never)))
+            self._worker.start(pickle.dumps(partial(_work, problem, None)))
             return self._worker.messages
         updates: queue.SimpleQueue[Update | Exception] = queue.SimpleQueue()
         # Not a daemon: HiGHS would crash if it called back into a Python that has shut down.
-        threading.Thread(target=_work, args=(problem, self._stop.is_set, updates.put)).start()
+        threading.Thread(target=_work, args=(problem, self._stop, updates.put)).start()
         return updates
 
 
-def _never() -> bool:
-    return False
-
-
-def _work(problem: _Problem, stop: Callable[[], bool], tell: Tell) -> None:
+def _work(problem: _Problem, stop: threading.Event | None, tell: Tell) -> None:
     try:
         _search(problem, stop, tell)
     except Exception as error:
         tell(error)
 
 
-def _search(problem: _Problem, stop: Callable[[], bool], tell: Tell) -> None:
+def _search(problem: _Problem, stop: threading.Event | None, tell: Tell) -> None:
     highs = _loaded(problem)
     counted, told = 0, -math.inf
 
@@ -122,7 +118,7 @@ def _search(problem: _Problem, stop: Callable[[], bool], tell: Tell) -> None:
             counted, told = max(nodes, counted), bound
 
     def on_poll(event: Any) -> None:
-        event.interrupt(stop())
+        event.interrupt(bool(stop and stop.is_set()))
         report(event.data_out.mip_dual_bound, event.data_out.mip_node_count)
 
     highs.cbMipInterrupt.subscribe(on_poll)
