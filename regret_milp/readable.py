@@ -49,19 +49,16 @@ class Readable(ABC):
 
     def to_json(self) -> str:
         """The whole result, with its instance."""
-        return self._as_text(".json")
+        return writing.result_text(*self._parts(), ".json")
 
     def to_graphml(self) -> str:
-        return self._as_text(".graphml")
+        return writing.result_text(*self._parts(), ".graphml")
 
     def to_dot(self) -> str:
-        return self._as_text(".dot")
-
-    def _as_text(self, ending: str) -> str:
-        return writing.result_text(*self._parts(), ending)
+        return writing.result_text(*self._parts(), ".dot")
 
     def _repr_html_(self) -> str:
-        from .report.notebook import blocks_html
+        from .report.text import blocks_html
 
         return blocks_html(self._explanation())
 

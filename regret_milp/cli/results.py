@@ -1,18 +1,13 @@
 """What `solve` and `fit` do with a result besides printing it: --output and --plot."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
+from ..readable import Readable
 from ..report.writing import PICTURES, PLOT_KINDS, WRITERS, check_plot, check_result_path
 from .options import check_output
-
-if TYPE_CHECKING:
-    from ..readable import Readable
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

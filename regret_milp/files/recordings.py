@@ -44,19 +44,17 @@ class LoadedData:
         except ValueError as error:
             if not self.sources:
                 raise
-            raise ValueError(self._placed(error)) from None
+            if isinstance(error, import_estimators().DataError) and (row := error.row) is not None:
+                for path, table in self.sources:
+                    if row < len(table.frame):
+                        message = error.describe(table.row_number(row))
+                        raise ValueError(f"{path}: {message}") from None
+                    row -= len(table.frame)
+            raise ValueError(f"{listed(self._paths, 1, show=str)}: {error}") from None
 
     @property
     def _paths(self) -> list[str]:
         return list(dict.fromkeys(path for path, _ in self.sources))
-
-    def _placed(self, error: ValueError) -> str:
-        if isinstance(error, import_estimators().DataError) and (row := error.row) is not None:
-            for path, table in self.sources:
-                if row < len(table.frame):
-                    return f"{path}: {error.describe(table.row_number(row))}"
-                row -= len(table.frame)
-        return f"{listed(self._paths, 1, show=str)}: {error}"
 
 
 def read_recording(
@@ -94,9 +92,8 @@ def load_recording(
         sources = _read_files(paths, ReadOptions(spikes=spikes, **reading))
         data = [table.frame for _, table in sources] if sources[1:] else sources[0][1].frame
     with LoadedData(data, trial, sources).placing_errors():
-        return LoadedData(
-            *(select_spikes if spikes else select)(data, columns, drop, trial), sources
-        )
+        data, trial = (select_spikes if spikes else select)(data, columns, drop, trial)
+    return LoadedData(data, trial, sources)
 
 
 def _read_files(paths: list[FilePath], options: ReadOptions) -> list[tuple[str, Table]]:

@@ -11,7 +11,7 @@ from .summary import (
     indistinguishable,
     verdict,
 )
-from .text import Block, edge_text, figures, interval_text, number_text, tree_rows
+from .text import Block, arc_cells, figures, number_text, tree_rows
 
 
 def fit_blocks(fit: Fit) -> list[Block]:
@@ -71,12 +71,7 @@ def _comparison(fit: Fit) -> list[Block]:
     if robust == point:
         return [f"The {name} is the same tree, with {regret}."]
     rows = [
-        (
-            f"  {verb}",
-            edge_text(instance, a),
-            interval_text(instance, a),
-            number_text(fit.estimates[a]),
-        )
+        (f"  {verb}", *arc_cells(instance, a), number_text(fit.estimates[a]))
         for verb, arcs in (("has", point - robust), ("lacks", robust - point))
         for a in sorted(arcs, key=lambda arc: instance.target[arc])
     ]

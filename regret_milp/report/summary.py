@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..solution import Solution
-from .text import Block, edge_text, figures, interval_text, number_text, tree_rows
+from .text import Block, arc_cells, figures, number_text, tree_rows
 
 SHOWN_DRIVERS = 5
 
@@ -73,19 +73,13 @@ def driver_blocks(solution: Solution) -> list[Block]:
     if not drivers:
         return []
     arcs = instance.arc_numbers(driver.edge for driver in drivers)
+    places = ("in its worst rival", "in the tree")
     rows = [
-        (
-            f"  {edge_text(instance, arc)}",
-            interval_text(instance, arc),
-            "in the tree" if driver.in_tree else "in its worst rival",
-            number_text(driver.gain),
-        )
+        ("", *arc_cells(instance, arc), places[driver.in_tree], number_text(driver.gain))
         for arc, driver in zip(arcs, drivers, strict=True)
     ]
-    heading = (
-        "Where more data would help most, and the regret saved if that weight is its midpoint:"
-    )
-    return [heading, rows]
+    heading = "Where more data would help most, and the regret saved if that weight is its midpoint"
+    return [f"{heading}:", rows]
 
 
 def arc_word(solution: Solution) -> str:

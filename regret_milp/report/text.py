@@ -1,9 +1,10 @@
-"""Solutions as plain text. Only ASCII is added to the labels, so any terminal or pipe takes it."""
+"""Solutions as text or HTML. Only ASCII is added to labels, so any terminal or pipe takes it."""
 
 import csv
 import io
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from html import escape
 
 from ..instance import Instance
 from ..solution import Solution, Status
@@ -15,6 +16,8 @@ Block = str | Cells
 
 DEEPEST_INDENT = 12  # a deeper subtree starts again at the margin, so the text grows linearly
 WIDEST_COLUMN = 72
+HTML_ROWS = 2000  # a notebook file keeps all of its output
+_CELL = "text-align:left;white-space:pre;font-family:monospace;padding:0 1.5em 0 0;border:0"
 
 _STATUS_WORDS = {
     Status.OPTIMAL: "optimal (proved)",
@@ -29,6 +32,21 @@ def blocks_text(blocks: Sequence[Block]) -> str:
     texts = (block if isinstance(block, str) else table_text(block) for block in blocks)
     ends = ("\n" if isinstance(block, str) and block[-1] == ":" else "\n\n" for block in blocks)
     return "".join(text + end for text, end in zip(texts, ends, strict=True)).rstrip("\n")
+
+
+def blocks_html(blocks: list[Block]) -> str:
+    parts = (f"<p>{escape(b)}</p>" if isinstance(b, str) else _table_html(b) for b in blocks)
+    # The classes keep both generations of MathJax away from dollar signs in labels.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _table_html(rows: Cells) -> str:
+    if len(rows) > HTML_ROWS:
+        rows = [*rows[:HTML_ROWS], (f"... {len(rows) - HTML_ROWS:,} more; print shows them all",)]
+    cells = ("".join(f'<td style="{_CELL}">{escape(cell)}</td>' for cell in row) for row in rows)
+    body = "".join(f"<tr>{row}</tr>" for row in cells)
+    frame = "max-height:32em;overflow:auto;margin-bottom:1em"
+    return f'<div style="{frame}"><table style="margin:0">{body}</table></div>'
 
 
 def figures(solution: Solution) -> list[tuple[str, str]]:
@@ -96,6 +114,10 @@ def edge_text(instance: Instance, arc: int) -> str:
     source, target, *key = map(label_text, instance.edge(arc))
     link = "->" if instance.directed else "--"
     return f"{source} {link} {target}" + "".join(f" (key {name})" for name in key)
+
+
+def arc_cells(instance: Instance, arc: int) -> tuple[str, str]:
+    return edge_text(instance, arc), interval_text(instance, arc)
 
 
 def interval_text(instance: Instance, arc: int) -> str:
