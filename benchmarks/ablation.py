@@ -11,7 +11,6 @@ import numpy as np
 from ladder import check, warm_up
 
 import regret_milp as rm
-from regret_milp.reductions.decomposition import Decomposition
 
 KINDS = [
     "uniform-200",
@@ -32,15 +31,11 @@ def everything(graph):
     return np.ones(graph.arcs, bool)
 
 
-def one_part(graph):
-    return Decomposition([graph.subgraph(everything(graph))], lambda arcs: arcs)
-
-
 SEARCH = "exact.branch_and_cut"
 # What to replace, in the package, and with what.
 WITHOUT = {
-    "presolve": ("reductions.parts.useful_arcs", lambda graph, _: everything(graph)),
-    "decomposition": ("reductions.parts.decompose", one_part),
+    "the path test": ("reductions.directed.useful_arcs", lambda graph, _: everything(graph)),
+    "presolve and parts": (f"{SEARCH}.method.solve_by_parts", lambda whole, solve: solve(whole)),
     "the quick search": (f"{SEARCH}.method.quick_search", lambda b: b.incumbent.rules.allowed),
     "the set LP": (f"{SEARCH}.cuts.sets.rival._MOST_NODES", 0),
     "blocks above two nodes": (

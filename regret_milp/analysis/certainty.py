@@ -10,16 +10,16 @@ from ..arrays import Floats, Mask
 from ..exact.enumeration import spanning_trees
 from ..instance import Edge, Instance
 from ..reductions.canonical import canonical_graph
-from ..reductions.decomposition import decompose
+from ..reductions.decomposition import decompose, piece
+from ..reductions.parts import midpoint_standing
 from ..reductions.presolve import useful_arcs
-from ..trees.graph import ROOT, CostGraph
+from ..trees.graph import CostGraph
 from ..trees.kruskal import bottlenecks
 from ..trees.rooted import replacement_costs, rooted
-from ..trees.worst_case import cheapest_tree, midpoint_tree, worst_case
+from ..trees.worst_case import cheapest_tree
 
 CERTAIN, OPEN, EXCLUDED = "certain", "open", "excluded"
 
-_FEW_PARENTS = 8  # a node with more is seldom dominated, and would make that test slow
 _ENUMERATION_BUDGET = 25_000  # enough for a complete graph on five nodes with a free root
 
 
@@ -84,42 +84,18 @@ def _undirected(graph: CostGraph) -> tuple[Mask, Mask, bool]:
 
 
 def _directed(graph: CostGraph) -> tuple[Mask, Mask, bool]:
-    certain, parts = _reduced(graph)
-    possible, exact, budget = certain.copy(), True, _ENUMERATION_BUDGET
-    for part in sorted(parts, key=_enumeration_work):
-        arcs = part.origin
+    """The cheapest trees of any scenario are those made of a cheapest tree of each piece."""
+    pieces = decompose(graph).pieces
+    trees, regret, _ = midpoint_standing(pieces)
+    certain = graph.mask(pieces.origin[trees[np.repeat(regret == 0, np.diff(pieces.nodes_before))]])
+    possible, budget = graph.mask(pieces.origin), _ENUMERATION_BUDGET
+    for index in np.flatnonzero(np.diff(pieces.arcs_before) > 1).tolist():
+        part = piece(pieces, index)
         budget -= _enumeration_work(part)
-        if budget >= 0:
-            certain[arcs], possible[arcs] = _enumerated(part)
-        else:
-            exact, possible[arcs] = False, True
-            certain[arcs] = np.diff(part.first)[part.head] == 1
-            tree = midpoint_tree(part)
-            certain[arcs[tree]] |= worst_case(part, tree).regret == 0
-    return certain, possible, exact
-
-
-def _reduced(graph: CostGraph) -> tuple[Mask, list[CostGraph]]:
-    """Drop arcs that no cheapest tree uses, split what is left, and repeat on each part.
-
-    Neither step changes any scenario's cheapest trees. They are the arcs that are left with no
-    alternative, and a cheapest tree of each part.
-    """
-    forced, finished = np.zeros(graph.arcs, np.bool_), []
-    waiting = [(graph, np.arange(graph.arcs))]
-    while waiting:
-        whole, numbers = waiting.pop()
-        parts, join = decompose(whole)
-        forced[numbers[join(np.zeros(0, np.int64))]] = True
-        for part in parts:
-            arcs, keep = numbers[part.origin], useful_arcs(part)
-            if keep.all():
-                keep = ~_into_dominator(part)
-            if keep.all():
-                finished.append(part._replace(origin=arcs))
-            else:
-                waiting.append((part.subgraph(keep), arcs[keep]))
-    return forced, finished
+        if budget < 0:
+            break
+        certain[part.origin], possible[part.origin] = _enumerated(part)
+    return certain, possible, budget >= 0
 
 
 def _enumeration_work(graph: CostGraph) -> int:
@@ -140,22 +116,3 @@ def _enumerated(graph: CostGraph) -> tuple[Mask, Mask]:
     best = (excess <= rounding).all(axis=1)
     matched = (excess >= -rounding)[best] @ trees
     return (matched > 0).all(axis=0), trees[best].sum(axis=0) > 0
-
-
-def _into_dominator(graph: CostGraph) -> Mask:
-    """Arcs whose head is on every path from the root to their tail: they close a cycle."""
-    # Letting the root reach more nodes directly can only hide such arcs.
-    near_root = np.diff(graph.first) > _FEW_PARENTS
-    near_root[graph.head[graph.tail == ROOT]] = True
-    if near_root[1:].all():
-        return np.zeros(graph.arcs, np.bool_)
-    import networkx as nx
-
-    links = nx.DiGraph((ROOT, node) for node in np.flatnonzero(near_root).tolist())
-    links.add_edges_from(np.c_[graph.tail, graph.head][~near_root[graph.head]].tolist())
-    dominator = nx.immediate_dominators(links, ROOT)
-    nodes = np.arange(1, graph.nodes)
-    above = np.array([dominator[node] for node in nodes.tolist()])
-    hung = rooted(graph._replace(tail=above, head=nodes), nodes - 1)
-    offset = hung.place[graph.tail] - hung.place[graph.head]
-    return (offset >= 0) & (offset < hung.size[graph.head])

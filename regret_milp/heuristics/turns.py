@@ -31,9 +31,7 @@ def search_parts(incumbent: Incumbent, search: Strategy) -> None:
         size = max(incumbent.graph.nodes, 100)
         work_left, deadline = _WORK_PER_NODE * size, _SECONDS_PER_NODE * size
     parts = Parts(incumbent)
-    for part in parts.incumbents:
-        part.offer(cheapest_tree(part.graph, part.graph.upper))
-    waiting = [_turns(part, search, rng) for part in parts.incumbents]
+    waiting = [_turns(parts, index, search, rng) for index in parts.unsolved()]
     parts.pass_on_tree()
     while waiting and work_left > 0 and not incumbent.finished():
         spent = [None if run.must_stop() else next(turns, None) for turns in waiting]
@@ -44,10 +42,10 @@ def search_parts(incumbent: Incumbent, search: Strategy) -> None:
             return
 
 
-def _turns(part: Incumbent, search: Strategy, rng: np.random.Generator) -> Iterator[int]:
+def _turns(parts: Parts, index: int, search: Strategy, rng: np.random.Generator) -> Iterator[int]:
     """Descend, then search until that has long been fruitless."""
-    if part.closed:
-        return
+    part = parts.incumbent(index, parts.whole.run)
+    part.offer(cheapest_tree(part.graph, part.graph.upper))
     assert part.tree is not None
     graph, allowed, required = part.graph, promising_arcs(part.graph), part.rules.required
     part.offer(improve_tree(graph, part.tree, allowed, required, part.run))

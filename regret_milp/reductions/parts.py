@@ -1,33 +1,111 @@
-"""A problem without side constraints, presolved and split into incumbents of its own."""
+"""A problem without side constraints, split into parts that keep a tree and a bound each."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats, Ints
 from ..incumbent import Incumbent
-from ..trees.worst_case import midpoint_tree
-from .decomposition import decompose
-from .presolve import useful_arcs
+from ..kernels import kernel, subkernel
+from ..run import Run
+from ..trees.graph import CostGraph
+from ..trees.worst_case import Scored, cheapest_tree, scored
+from .decomposition import Pieces, decompose, piece
+
+_FEW_ARCS = 8  # so small a part is quicker to enumerate than to hand to a method
+_PARTS_AT_A_TIME = 500
+
+
+class Standing(NamedTuple):
+    """Arrays, since there may be 100,000 parts."""
+
+    trees: Ints  # end to end, in the pieces' common arc numbers
+    regret: Floats
+    bound: Floats
+
+
+def midpoint_standing(pieces: Pieces) -> Standing:
+    count = len(pieces.free_root)
+    standing = Standing(np.full(pieces.nodes_before[-1], -1), np.zeros(count), np.zeros(count))
+    _start(pieces, standing, 0, count, False)
+    return standing
 
 
 class Parts:
-    """`incumbents` are independent, the smallest first, and each starts with its midpoint tree."""
+    """They are numbered by rising size. Each starts solved, or with its midpoint tree."""
 
     def __init__(self, whole: Incumbent) -> None:
-        self.whole, self.passed_on = whole, math.inf
-        self.core = whole.graph.subgraph(useful_arcs(whole.graph))
-        graphs, self.join = decompose(self.core)
-        self.incumbents = [
-            Incumbent(graph, whole.run) for graph in sorted(graphs, key=lambda g: g.arcs)
-        ]
-        for part in self.incumbents:
-            part.offer(midpoint_tree(part.graph))
+        self.whole, self._passed_on = whole, math.inf
+        self.pieces, self._join = decompose(whole.graph, whole.run)
+        self.standing = midpoint_standing(self.pieces)
+        small = np.count_nonzero(np.diff(self.pieces.arcs_before) <= _FEW_ARCS)
+        for first in range(0, small, _PARTS_AT_A_TIME):
+            if whole.run.must_stop():
+                break
+            _start(self.pieces, self.standing, first, min(first + _PARTS_AT_A_TIME, small), True)
+
+    def unsolved(self) -> list[int]:
+        return np.flatnonzero(self.standing.bound < self.standing.regret).tolist()
+
+    def incumbent(self, index: int, run: Run) -> Incumbent:
+        """Of one part, whose gains go into `standing`."""
+        pieces, standing = self.pieces, self.standing
+        tree = standing.trees[pieces.nodes_before[index] : pieces.nodes_before[index + 1]]
+
+        def note_tree(part: Incumbent) -> None:
+            tree[:], standing.regret[index] = part.tree + pieces.arcs_before[index], part.regret
+
+        def note_bound(part: Incumbent) -> None:
+            standing.bound[index] = part.bound
+
+        part = Incumbent(piece(pieces, index), run, on_tree=note_tree, on_bound=note_bound)
+        part.offer(tree - pieces.arcs_before[index])
+        part.prove(standing.bound[index])
+        return part
 
     def pass_on_tree(self) -> None:
-        regret, origin = sum(part.regret for part in self.incumbents), self.core.origin
-        if regret < self.passed_on:
-            arcs = [part.graph.origin[part.tree] for part in self.incumbents]
-            tree = origin[self.join(np.concatenate([origin[:0], *arcs]))]
+        if (regret := self.standing.regret.sum()) < self._passed_on:
             # The last tree wins, so that the result does not depend on when this was called.
-            self.whole.offer(tree, wins_ties=True)
-            self.passed_on = regret
+            self.whole.offer(self._join(self.pieces.origin[self.standing.trees]), wins_ties=True)
+            self._passed_on = regret
+
+
+@kernel
+def _start(pieces: Pieces, standing: Standing, first: int, stop: int, exactly: bool) -> None:
+    """Give each of these parts its midpoint tree or, `exactly`, its best."""
+    for index in range(first, stop):
+        arcs_before, nodes_before = pieces.arcs_before[index], pieces.nodes_before[index]
+        if pieces.arcs_before[index + 1] == arcs_before + 1:
+            standing.trees[nodes_before] = arcs_before
+            continue
+        graph = piece(pieces, index)
+        best = _best_tree(graph) if exactly else _midpoint_tree(graph)
+        standing.regret[index] = max(best.regret, 0.0)
+        standing.bound[index] = standing.regret[index] / (1 if exactly else 2)
+        for place, arc in enumerate(best.tree):
+            standing.trees[nodes_before + place] = arcs_before + arc
+
+
+@subkernel
+def _midpoint_tree(graph: CostGraph) -> Scored:
+    cost = np.empty(len(graph.lower))
+    for arc in range(len(cost)):
+        cost[arc] = graph.lower[arc] + (graph.upper[arc] - graph.lower[arc]) / 2
+    return scored(graph, graph.lower.copy(), cheapest_tree(graph, cost))
+
+
+@subkernel
+def _best_tree(graph: CostGraph) -> Scored:
+    best, scenario, cost = _midpoint_tree(graph), graph.lower.copy(), graph.lower.copy()
+    for subset in range(1 << len(cost)):
+        size = 0
+        for arc in range(len(cost)):
+            size += subset >> arc & 1
+            cost[arc] = graph.lower[arc] if subset >> arc & 1 else np.inf
+        if size == graph.nodes - 1:
+            tree = cheapest_tree(graph, cost)
+            trial = scored(graph, scenario, tree) if len(tree) else best
+            if trial.regret < best.regret:
+                best = trial
+    return best

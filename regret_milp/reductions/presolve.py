@@ -9,28 +9,32 @@ from ..arrays import Floats, Ints, Mask
 from ..kernels import kernel, leaf
 from ..trees.graph import ROOT, CostGraph
 from ..trees.kruskal import bottlenecks
-from ..trees.structures import heap_pop, heap_push
+from ..trees.structures import heap_pop, heap_push, linked_lists
 from ..trees.worst_case import cheapest_tree
 
 _ROUNDING = 1 + 1e-10  # path lengths are sums, so a tie may look like a small excess
 _STEPS_IN_ALL, _LEAST_STEPS_A_NODE = 30_000_000, 200  # to search every detour is quadratic
 
 
-def useful_arcs(graph: CostGraph) -> Mask:
+def useful_arcs(graph: CostGraph, free: Mask | None = None) -> Mask:
     """False only for arcs that are in no cheapest tree of any scenario.
 
     Let a and b enter one node. Each set of Edmonds' dual that a enters and b does not is entered
     by every path to b's tail from a's, or from the root. So a is tight only if it costs no more
     than b plus that path, in which an arc counts by its excess over the cheapest into its head.
+
+    `free` marks the nodes whose arcs from `ROOT` are a free root's, if that is not all or none.
     """
     if not graph.directed:
         return graph.lower <= bottlenecks(graph, cheapest_tree(graph, graph.upper), graph.upper)
     first, node = graph.first[1:-1], graph.head - 1
-    lower, upper, extra = graph.lower, graph.upper, graph.free_root & (graph.tail == ROOT)
-    level = np.minimum.reduceat(np.where(extra, np.inf, upper), first)
-    if graph.free_root:  # its arcs share a cost that cancels out of their own test
-        dear = level[level < np.inf].max(initial=0.0)
-        lower, upper, level = *np.where(extra, dear, [lower, upper]), np.minimum(level, dear)
+    free = np.full(graph.nodes, graph.free_root) if free is None else free
+    lower, upper, extra = graph.lower, graph.upper, free[graph.head] & (graph.tail == ROOT)
+    if graph.free_root:  # its arcs share a cost, which cancels out of their own test
+        level = np.minimum.reduceat(np.where(extra, np.inf, upper), first)
+        dear = level[free[1:] & (level < np.inf)].max(initial=0.0)
+        lower, upper = np.where(extra, dear, lower), np.where(extra, dear, upper)
+    level = np.minimum.reduceat(upper, first)
     cheapest_other = lower[first][node]
     cheapest_other[first] = np.where(
         np.diff(graph.first[1:]) > 1, np.roll(lower, -1)[first], np.inf
@@ -39,7 +43,7 @@ def useful_arcs(graph: CostGraph) -> Mask:
     lower, upper = lower - level[node], upper - level[node]
 
     reach = np.minimum.reduceat(_distances_from_root(graph, excess)[graph.tail] + upper, first)
-    useful = (lower <= reach[node] * _ROUNDING) | (graph.free_root & ~extra)
+    useful = (lower <= reach[node] * _ROUNDING) | (free[graph.head] & ~extra)
     core = graph._replace(lower=lower, upper=upper).subgraph(useful & ~extra)
     steps = max(_STEPS_IN_ALL // graph.nodes, _LEAST_STEPS_A_NODE)
     useful[core.origin[_beaten_by_detours(core, excess[core.origin], steps)]] = False
@@ -53,9 +57,7 @@ def least_costs(graph: CostGraph) -> Floats:
 
 @kernel
 def _distances_from_root(graph: CostGraph, length: Floats) -> Floats:
-    following, first_out = np.full(len(length), -1), np.full(graph.nodes, -1)
-    for arc in range(len(length)):
-        following[arc], first_out[graph.tail[arc]] = first_out[graph.tail[arc]], arc
+    first_out, following = linked_lists(graph.tail, graph.nodes)
     keys, items = np.empty(len(length) + 1), np.empty(len(length) + 1, np.int64)
     distance = np.full(graph.nodes, np.inf)
     distance[ROOT] = keys[0] = 0.0

@@ -11,9 +11,10 @@ import numpy as np
 from ..arrays import Floats, Ints, MaskTable
 from ..kernels import kernel, leaf, subkernel
 from .graph import ROOT, CostGraph
-from .structures import find, singletons
+from .structures import find, heap_pop, heap_push, singletons
 
 _UNSEEN, _ON_PATH, _ROOTED = 0, 1, 2
+_HUB = 64  # arcs
 _UNPAID = 1e-9  # on the scale of an LP, a smaller dual is only rounding
 
 
@@ -80,6 +81,32 @@ def _best_from_outside(graph: CostGraph, cost: Floats, group: Ints, cursor: Ints
     return best
 
 
+class _Queues(NamedTuple):
+    """For each node, a binary heap of the arcs before its cursor, from `graph.first[node]` on."""
+
+    cursor: Ints
+    size: Ints
+    keys: Floats
+    arcs: Ints
+
+
+@leaf
+def _best_by_queue(graph: CostGraph, cost: Floats, group: Ints, queues: _Queues, node: int) -> int:
+    """A hub may take in its neighbours one by one, and to scan them each time is quadratic."""
+    own, start, size = find(group, node), graph.first[node], queues.size[node]
+    keys, arcs = queues.keys[start:], queues.arcs[start:]
+    while size and find(group, graph.tail[arcs[0]]) == own:
+        size = heap_pop(keys, arcs, size)
+    for arc in range(queues.cursor[node], graph.first[node + 1]):
+        if (size and graph.lower[arc] >= keys[0]) or (graph.free_root and graph.tail[arc] == ROOT):
+            break
+        queues.cursor[node] += 1
+        if cost[arc] < np.inf and find(group, graph.tail[arc]) != own:
+            size = heap_push(keys, arcs, size, cost[arc], arc)
+    queues.size[node] = size
+    return arcs[0] if size else -1
+
+
 @kernel
 def contract(graph: CostGraph, cost: Floats) -> Contraction:
     """Needs `cost >= graph.lower`. An arc of infinite cost is absent."""
@@ -88,6 +115,7 @@ def contract(graph: CostGraph, cost: Floats) -> Contraction:
     group, state, path = singletons(size), np.full(size, _UNSEEN), np.full(size, -1)
     heaps = _Heaps(np.full(nodes, -1), np.full(nodes, -1), np.zeros(nodes), np.zeros(nodes))
     heap, best, cursor = np.full(size, -1), np.full(nodes, -1), np.full(nodes, -1)
+    queues = _Queues(cursor, np.full(nodes, 0), np.empty(len(cost)), np.empty(len(cost), np.int64))
     # A free root's arcs are a last resort, so they stay out of the heaps and need no large cost.
     root_arc, root_key = np.full(size, -1), np.zeros(size)
     apart = nodes - 1  # sets that lie in no other
@@ -113,7 +141,10 @@ def contract(graph: CostGraph, cost: Floats) -> Contraction:
             while top >= 0 and find(group, graph.tail[best[top]]) == current:
                 _settle(heaps, top)
                 rest = _meld(heaps, heaps.left[top], heaps.right[top])
-                arc = _best_from_outside(graph, cost, group, cursor, top)
+                if graph.first[top + 1] - graph.first[top] > _HUB:
+                    arc = _best_by_queue(graph, cost, group, queues, top)
+                else:
+                    arc = _best_from_outside(graph, cost, group, cursor, top)
                 if arc >= 0:
                     heaps.key[top] += cost[arc] - cost[best[top]]
                     best[top], heaps.left[top], heaps.right[top] = arc, -1, -1

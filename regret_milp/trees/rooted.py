@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..kernels import kernel, leaf
 from .graph import ROOT, CostGraph
-from .structures import find, singletons
+from .structures import find, singletons, unite
 
 
 class Rooted(NamedTuple):
@@ -81,3 +81,29 @@ def replacement_costs(graph: CostGraph, tree: Rooted, edges: Ints, besides: Root
             costs[one], unpriced[one] = graph.lower[edge], tree.parent[one]
             one = find(unpriced, one)
     return costs
+
+
+@kernel
+def exchange_labels(graph: CostGraph, tree: Ints, in_tree: Mask) -> Ints:
+    """Classes of edges: each is linked to those on its cycle in `tree` that it could undercut."""
+    hung, label = rooted(graph, tree), singletons(len(in_tree))
+    # Lower costs rise, so a tree edge that one edge cannot undercut is skipped for good.
+    contested, top_of_class = singletons(graph.nodes), singletons(graph.nodes)
+    for edge in range(len(in_tree)):
+        if in_tree[edge]:
+            continue
+        one, other = graph.tail[edge], graph.head[edge]
+        for start, end in ((one, other), (other, one)):
+            node, last = find(contested, start), -1
+            while not below(hung, end, node):
+                if graph.lower[edge] < graph.upper[hung.arc[node]]:
+                    unite(label, edge, hung.arc[node])
+                    if last >= 0:
+                        top_of_class[last] = node
+                    node = last = find(top_of_class, node)
+                else:
+                    contested[node] = hung.parent[node]
+                node = find(contested, hung.parent[node])
+    for edge in range(len(in_tree)):
+        label[edge] = find(label, edge)
+    return label

@@ -1,4 +1,4 @@
-"""Disjoint sets and a binary heap, on plain arrays."""
+"""Disjoint sets, linked lists and a binary heap, on plain arrays."""
 
 import numpy as np
 
@@ -28,6 +28,15 @@ def unite(group: Ints, one: int, other: int) -> bool:
     one, other = find(group, one), find(group, other)
     group[max(one, other)] = min(one, other)
     return one != other
+
+
+@subkernel
+def linked_lists(owner: Ints, lists: int) -> tuple[Ints, Ints]:
+    """The first item of each owner, and the one that follows each item; -1 ends a list."""
+    first, following = np.full(lists, -1), np.full(len(owner), -1)
+    for item in range(len(owner)):
+        following[item], first[owner[item]] = first[owner[item]], item
+    return first, following
 
 
 @leaf

@@ -2,6 +2,7 @@ import gzip
 import json
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pytest
 from small import all_regrets, all_trees, random_instance
@@ -75,3 +76,15 @@ def test_library_checker_arborescences(name, total):
     tail, head, cost = np.array(arcs).T
     instance = rm.Instance(range(nodes), tail, head, cost, cost, sense="min", root=root)
     assert best_weight(instance) == total
+
+
+@pytest.mark.parametrize("root", [0, None])
+def test_hubs_that_take_in_their_neighbours_one_by_one(root):
+    rng, pairs = np.random.default_rng(0), [(hub, leaf) for hub in (1, 2) for leaf in range(3, 90)]
+    tail, head = np.transpose([(0, 1), *pairs, *(pair[::-1] for pair in pairs)])
+    upper = rng.random(len(tail)) + 5 * (tail == 0)
+    instance = rm.Instance(range(90), tail, head, 0 * upper, upper, sense="min", root=root)
+    graph, oracle = canonical_graph(instance), nx.DiGraph()
+    oracle.add_weighted_edges_from(zip(tail, head, upper, strict=True))
+    least = nx.minimum_spanning_arborescence(oracle).size("weight")
+    assert graph.upper[cheapest_tree(graph, graph.upper)].sum() == pytest.approx(least)

@@ -11,21 +11,19 @@ _REPORT_SECONDS = 0.05
 def solve_by_parts(incumbent: Incumbent, solve: Callable[[Incumbent], None]) -> None:
     """Not for side constraints."""
     run, parts = incumbent.run, Parts(incumbent)
-    for part in parts.incumbents:
-        part.prove(part.regret / 2)
     due = run.seconds + _REPORT_SECONDS
 
     def report() -> None:
         nonlocal due
         started = run.seconds
         parts.pass_on_tree()
-        incumbent.prove(sum(part.bound for part in parts.incumbents))
+        incumbent.prove(float(parts.standing.bound.sum()))
         due = run.seconds + max(_REPORT_SECONDS, 20 * (run.seconds - started))
 
     try:
         with run.reporting(lambda: report() if run.seconds >= due else None):
-            for part in parts.incumbents:
-                if not part.finished():
-                    solve(part)
+            for index in parts.unsolved():
+                run.check()
+                solve(parts.incumbent(index, run))
     finally:
         report()

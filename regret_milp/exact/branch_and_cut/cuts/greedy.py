@@ -15,9 +15,8 @@ import numpy as np
 from regret_milp.arrays import Floats, Ints, Mask
 from regret_milp.kernels import kernel
 from regret_milp.linear import Entries, ones_at
-from regret_milp.reductions.decomposition import exchange_labels
 from regret_milp.trees.graph import CostGraph
-from regret_milp.trees.rooted import rooted
+from regret_milp.trees.rooted import exchange_labels, rooted
 from regret_milp.trees.worst_case import cheapest_tree
 
 from ..lp.program import TreeProgram
