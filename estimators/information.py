@@ -42,6 +42,7 @@ def directed_information(
             of unit and time, or as a list or dict with each unit's times.
         interval: A name in `INTERVALS`. Further keywords go to that method.
 
+    >>> import numpy as np
     >>> x, y = np.random.default_rng(0).normal(size=(2, 2000))
     >>> y[1:] += x[:-1]
     >>> intervals = directed_information(np.column_stack([x, y]))
@@ -75,6 +76,7 @@ def mutual_information(
 
     The options are those of `directed_information`, and the arrays are symmetric.
 
+    >>> import numpy as np
     >>> x = np.random.default_rng(0).integers(2, size=(1000, 3))
     >>> x[:500, 1] = x[:500, 0]
     >>> (mutual_information(x).lower[0] > 0).tolist()
