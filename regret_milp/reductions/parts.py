@@ -39,7 +39,7 @@ class Parts:
         self.whole, self._passed_on = whole, math.inf
         self.pieces, self._join = decompose(whole.graph, whole.run)
         self.standing = midpoint_standing(self.pieces)
-        small = np.count_nonzero(np.diff(self.pieces.arcs_before) <= _FEW_ARCS)
+        small = int((np.diff(self.pieces.arcs_before) <= _FEW_ARCS).sum())
         for first in range(0, small, _PARTS_AT_A_TIME):
             if whole.run.must_stop():
                 break

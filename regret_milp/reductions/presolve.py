@@ -30,10 +30,11 @@ def useful_arcs(graph: CostGraph, free: Mask | None = None) -> Mask:
     first, node = graph.first[1:-1], graph.head - 1
     free = np.full(graph.nodes, graph.free_root) if free is None else free
     lower, upper, extra = graph.lower, graph.upper, free[graph.head] & (graph.tail == ROOT)
-    if graph.free_root:  # its arcs share a cost, which cancels out of their own test
+    if graph.free_root:  # its arcs are lifted above all others, which cancels in their own test
         level = np.minimum.reduceat(np.where(extra, np.inf, upper), first)
         dear = level[free[1:] & (level < np.inf)].max(initial=0.0)
-        lower, upper = np.where(extra, dear, lower), np.where(extra, dear, upper)
+        lower, upper, least = lower.copy(), upper.copy(), lower[extra].min(initial=np.inf)
+        lower[extra], upper[extra] = lower[extra] - least + dear, upper[extra] - least + dear
     level = np.minimum.reduceat(upper, first)
     cheapest_other = lower[first][node]
     cheapest_other[first] = np.where(

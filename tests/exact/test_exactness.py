@@ -32,7 +32,8 @@ def assert_optimal(solution, regret, note=None, rounding=1e-12):
 
 
 def skip_the_quick_search(monkeypatch):
-    """It would leave the LP no small digraph to solve."""
+    """It would leave the LP no small digraph to solve, and nor would enumerating tiny parts."""
+    monkeypatch.setattr("regret_milp.reductions.parts._FEW_ARCS", 0)
     monkeypatch.setattr(
         branch_and_cut, "quick_search", lambda bounder: bounder.incumbent.rules.allowed
     )
@@ -43,6 +44,7 @@ def method(request, monkeypatch):
     if request.param == "LP alone":
         skip_the_quick_search(monkeypatch)
     if request.param == "LP after one split":
+        monkeypatch.setattr("regret_milp.reductions.parts._FEW_ARCS", 0)
         monkeypatch.setattr(quick_search, "_STEPS_A_PHASE", 1)
         monkeypatch.setattr(quick_search, "_DEPTH", 2)
     return request.param if request.param in EXACT else "branch-and-cut"
