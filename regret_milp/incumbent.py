@@ -8,7 +8,7 @@ from .arrays import Ints
 from .rules import Rules
 from .run import Run
 from .trees.graph import CostGraph
-from .trees.worst_case import worst_case
+from .trees.worst_case import midpoint_case, worst_case
 
 
 class Incumbent:
@@ -39,7 +39,15 @@ class Incumbent:
         """Score a spanning tree, and keep it if it is allowed and the best so far."""
         if not self.rules.admit(tree):
             return False
-        regret = worst_case(self.graph, tree).regret
+        return self._keep(tree, worst_case(self.graph, tree).regret, wins_ties)
+
+    def start_at_midpoint(self, *, keep: bool = True) -> bool:
+        """Prove the midpoint tree's bound, and offer that tree unless told not to `keep` it."""
+        tree, regret = midpoint_case(self.graph)
+        self.prove(regret / 2)
+        return keep and self.rules.admit(tree) and self._keep(tree, regret, False)
+
+    def _keep(self, tree: Ints, regret: float, wins_ties: bool) -> bool:
         with self._lock:
             if regret > self.regret or (regret == self.regret and not wins_ties):
                 return False

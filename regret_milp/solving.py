@@ -21,7 +21,6 @@ from .rules import Rules
 from .run import Run
 from .settings import Settings
 from .solution import NoTreeError, Progress, Solution, Status
-from .trees.worst_case import midpoint_tree, worst_case
 
 if TYPE_CHECKING:
     from .extension import Extension
@@ -54,9 +53,8 @@ def run_method(
         if extension:
             rules = replace(rules, extension=extension.renumbered(graph.origin))
         log = _Log(settings.progress)
-        incumbent, midpoint = Incumbent(graph, run, rules, on_tree=log.note), midpoint_tree(graph)
-        incumbent.prove(worst_case(graph, midpoint).regret / 2)
-        if not (chosen.from_midpoint and incumbent.offer(midpoint)):
+        incumbent = Incumbent(graph, run, rules, on_tree=log.note)
+        if not incumbent.start_at_midpoint(keep=chosen.from_midpoint):
             log.note(incumbent)
         if not (incumbent.closed and chosen.exact):
             with run.reporting(lambda: log.note(incumbent)):

@@ -1,6 +1,8 @@
 """Random small instances, and answers by brute force that share no code with the product."""
 
 import itertools
+from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
@@ -87,3 +89,35 @@ def all_regrets(instance):
 
 def least_regret(instance):
     return all_regrets(instance)[1].min()
+
+
+def extreme_instance(seed, kind=None, nodes=(2, 5)):
+    """Few distinct weights, of which some are huge: "unbounded", "no arc", or a common offset."""
+    instance, rng = random_instance(seed, kind, nodes), np.random.default_rng([seed, 1])
+    unit = rng.choice([1, 1, 0.01, 1e-4, 1e-9, 1e-300])
+    small = rng.integers(0, 10, 6) * unit if seed % 2 else rng.random(6).round(2) * unit
+    huge = rng.choice(
+        [1e6, 1e9, 1e12, 1e14, 1e15, 1e16, 1e18, 1e20, 1e30, 1e99], rng.integers(1, 4)
+    )
+    huge *= rng.choice([[1], [-1], [1, -1]][rng.integers(3)], len(huge))
+    ends = rng.choice(small, (2, len(instance.lower)))
+    far, style = rng.choice(huge, ends.shape[1]), rng.integers(3, size=ends.shape[1])
+    far *= rng.random(len(far)) < rng.choice([0.15, 0.4, 0.9])
+    ends[0] = np.where(far == 0, ends[0], far + ends[0] * (style == 2))
+    ends[1] = np.where((far == 0) | (style == 0), ends[1], far + ends[1] * (style == 2))
+    return replace(instance, lower=ends.min(axis=0), upper=ends.max(axis=0))
+
+
+def exact_regrets(instance):
+    """The worst-case regret of each spanning tree, by its arcs, as a fraction."""
+    ends = (instance.lower, instance.upper)
+    ends = ends if instance.sense == "min" else (-instance.upper, -instance.lower)
+    ends = [[Fraction(weight) for weight in end.tolist()] for end in ends]
+    unit = max((weight.denominator for end in ends for weight in end), default=1)
+    lower, upper = ([int(weight * unit) for weight in end] for end in ends)
+    trees = [frozenset(np.flatnonzero(row).tolist()) for row in all_trees(instance)]
+
+    def loss(tree, rival):
+        return sum(upper[arc] for arc in tree - rival) - sum(lower[arc] for arc in rival - tree)
+
+    return {tree: Fraction(max(loss(tree, rival) for rival in trees), unit) for tree in trees}

@@ -1,6 +1,5 @@
 """The intervals behind a tree's regret: where more data would help most."""
 
-import math
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 from ..checks import whole_number
 from ..reductions.canonical import canonical_graph, canonical_tree
 from ..solution import Solution
-from ..trees.worst_case import cheapest_tree, worst_case
+from ..trees.worst_case import loss_in, worst_case
 
 MOST_CANDIDATES = 1000  # each costs a cheapest tree; no instance of 500 nodes has more
 _ROUNDING = 1e-12  # a smaller share of the regret is no gain
@@ -41,11 +40,11 @@ def regret_drivers(solution: Solution, count: int) -> list[Driver]:
         if len(found) == count and found[-1].gain >= half[arc]:
             break  # no arc gains more than half its width
         worst, scenario[arc] = scenario[arc], graph.lower[arc] + half[arc]
-        left = math.fsum(np.append(scenario[tree], -scenario[cheapest_tree(graph, scenario)]))
+        left = loss_in(graph, tree, scenario).regret
         scenario[arc] = worst
         own = graph.origin[arc]
         interval = float(instance.lower[own]), float(instance.upper[own])
-        gain = regret - max(left, 0.0) if left < regret * (1 - _ROUNDING) else 0.0
+        gain = regret - left if left < regret * (1 - _ROUNDING) else 0.0
         found.append(Driver(instance.edge(own), *interval, bool(in_tree[arc]), gain))
         found = sorted(found, key=lambda driver: -driver.gain)[:count]
     return found

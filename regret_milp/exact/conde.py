@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Ints, Mask
 from ..incumbent import Incumbent
+from ..reductions.scaling import solve_scaled
 from ..trees.graph import CostGraph
 from ..trees.worst_case import cheapest_tree, cheapest_tree_at_any_cost
 
@@ -23,9 +24,21 @@ class _Subproblem(NamedTuple):
 
 
 def conde(incumbent: Incumbent) -> None:
-    rules = incumbent.rules
-    waiting = [_Subproblem(incumbent.bound, np.flatnonzero(rules.required), np.zeros(0, np.int64))]
-    least_pruned = math.inf
+    waiting = [_whole(incumbent)]
+    while incumbent.tree is None and not incumbent.finished():  # scaling needs a tree
+        waiting += _expand(incumbent, waiting.pop())[1]
+        if not waiting and incumbent.tree is None:
+            incumbent.prove(math.inf)
+    solve_scaled(incumbent, _search)
+
+
+def _whole(incumbent: Incumbent) -> _Subproblem:
+    required = np.flatnonzero(incumbent.rules.required)
+    return _Subproblem(incumbent.bound, required, required[:0])
+
+
+def _search(incumbent: Incumbent) -> None:
+    waiting, least_pruned = [_whole(incumbent)], math.inf
     while waiting and not incumbent.finished():
         branch = waiting.pop()
         incumbent.run.nodes += 1

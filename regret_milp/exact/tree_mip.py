@@ -10,12 +10,10 @@ from ..arrays import Floats, Ints
 from ..highs.mip import MipSolver
 from ..incumbent import Incumbent
 from ..linear import LinearRows, stacked
-from ..reductions.scaling import SCALED_REGRET, solve_scaled
+from ..reductions.scaling import solve_scaled
 from ..run import Stopped
 from ..trees.graph import CostGraph
 from ..trees.worst_case import cheapest_tree, cheapest_tree_at_any_cost
-
-_LEAST_TRUSTED_BOUND = SCALED_REGRET / 100
 
 
 class TreeMip:
@@ -60,8 +58,7 @@ class TreeMip:
             if update.values is not None:
                 tree = self.tree_at(update.values)
                 incumbent.offer(tree)
-            if update.bound > _LEAST_TRUSTED_BOUND:
-                incumbent.prove(update.bound)
+            incumbent.prove(update.bound)
         return tree
 
     def tree_at(self, values: Floats) -> Ints:

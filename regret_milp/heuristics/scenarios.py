@@ -8,13 +8,13 @@ from ..arrays import Ints
 from ..incumbent import Incumbent
 from ..reductions.presolve import useful_arcs
 from ..trees.graph import CostGraph
-from ..trees.worst_case import cheapest_tree, midpoint_tree
+from ..trees.worst_case import cheapest_tree
 
 SCENARIOS = 1000  # as in Section V of Quinn et al.
 
 
 def midpoint(incumbent: Incumbent) -> None:
-    incumbent.offer(midpoint_tree(incumbent.graph))
+    incumbent.start_at_midpoint()
 
 
 def pessimistic(incumbent: Incumbent) -> None:

@@ -51,11 +51,6 @@ def useful_arcs(graph: CostGraph, free: Mask | None = None) -> Mask:
     return useful
 
 
-def least_costs(graph: CostGraph) -> Floats:
-    """The lowest lower cost into each node but `ROOT`, which every tree pays."""
-    return np.append(0.0, graph.lower[graph.first[1:-1]])
-
-
 @kernel
 def _distances_from_root(graph: CostGraph, length: Floats) -> Floats:
     first_out, following = linked_lists(graph.tail, graph.nodes)

@@ -5,21 +5,22 @@ of regret at most R, and no other tree of regret below R.
 """
 
 import contextlib
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Ints
 from ..incumbent import Incumbent
-from ..trees.edmonds import Contraction, contract, set_members
+from ..trees.condensing import capped, condensed, in_doubt
 from ..trees.graph import ROOT, CostGraph, cost_graph
 from ..trees.worst_case import cheapest_tree
-from .presolve import least_costs
 
 SCALED_REGRET = 100.0
 # Under side constraints the first tree may be far worse than the best, and so give a poor scale.
 _RESCALE_BELOW = SCALED_REGRET / 10
+_LEAST_TRUSTED_BOUND = SCALED_REGRET / 100  # a smaller one may be mostly the LP's tolerances
 _SAME_REGRET = 1e-9  # relative: what scaling's own rounding may move a regret by
 
 
@@ -52,27 +53,25 @@ def scaled(
     # Two trees of regret at most R differ in arcs whose widths sum to at most 2R: each is the
     # other's possible rival. So wider arcs stay as the given tree has them.
     wide, chosen = graph.upper - graph.lower > 2.001 * regret, graph.mask(tree)
-    lower = np.where(wide & chosen, graph.upper, graph.lower)
-    width = np.where(wide, 0.0, graph.upper - graph.lower)
     allowed = incumbent.rules.allowed & (chosen | ~wide)
     required = incumbent.rules.required | (chosen & wide)
-
-    arcs = np.arange(graph.arcs)
-    options = {"directed": graph.directed, "free_root": graph.free_root}
+    lower = np.where(wide & chosen, graph.upper, graph.lower)
+    graph = graph._replace(upper=np.where(wide, lower, graph.upper), origin=np.arange(graph.arcs))
     if (wide & chosen).any():
-        graph = graph.with_costs(lower, lower + width)
-        arcs, width = graph.origin, width[graph.origin]
-    compress = _compress_directed if graph.directed else _compress_undirected
-    lower, keep = compress(graph, width, regret)
-    factor = SCALED_REGRET / regret
+        graph = graph.with_costs(lower, graph.upper)
+    arcs, lower, width = (_compress_directed if graph.directed else _compress_undirected)(
+        graph, regret
+    )
     number = np.arange(graph.nodes)
     if not graph.directed:  # any node can be the root; a hub of cheap edges is least often cut off
         cheap = lower + width <= np.sort(lower + width)[graph.nodes - 2]
         hub = np.bincount(np.append(graph.tail[cheap], graph.head[cheap])).argmax()
         number[ROOT], number[hub] = hub, ROOT
-    tail, head = number[graph.tail[keep]], number[graph.head[keep]]
-    lower, upper = lower[keep] * factor, (lower + width)[keep] * factor
-    small = cost_graph(graph.nodes, tail, head, lower, upper, arcs[keep], **options)
+    whole = incumbent.graph
+    ends = number[whole.tail[arcs]], number[whole.head[arcs]]
+    lower, upper = np.array([lower, lower + width]) / regret * SCALED_REGRET
+    options = {"directed": graph.directed, "free_root": graph.free_root}
+    small = cost_graph(graph.nodes, *ends, lower, upper, arcs, **options)
 
     rules = replace(incumbent.rules, allowed=allowed, required=required).renumbered(small.origin)
 
@@ -82,58 +81,46 @@ def scaled(
         on_tree(child)
 
     def pass_on_bound(child: Incumbent) -> None:
-        if abs(child.regret / factor - incumbent.regret) > _SAME_REGRET * incumbent.regret:
-            incumbent.prove(child.bound / factor)
-        else:  # as a share, so that rounding cannot reopen a gap that the child has closed
-            incumbent.prove(incumbent.regret * (child.bound / child.regret if child.regret else 1))
+        if child.bound < _LEAST_TRUSTED_BOUND and (
+            child.regret < _RESCALE_BELOW or not child.closed
+        ):
+            return
+        if math.isclose(
+            child.regret / SCALED_REGRET * regret, incumbent.regret, rel_tol=_SAME_REGRET
+        ):
+            # As a share, so that rounding cannot reopen a gap that the child has closed.
+            incumbent.prove(child.bound / child.regret * incumbent.regret)
+        else:
+            incumbent.prove(child.bound / SCALED_REGRET * regret)
 
     child = Incumbent(small, incumbent.run, rules, on_tree=pass_on_tree, on_bound=pass_on_bound)
     child.offer(np.flatnonzero(chosen[small.origin]))
-    child.prove(incumbent.bound * factor)
+    child.prove(incumbent.bound / regret * SCALED_REGRET)
     return child
 
 
-def _compress_undirected(graph: CostGraph, width: Floats, regret: float) -> tuple[Floats, Mask]:
-    """Shrink each stretch of costs that no interval meets to 2R: no good tree bridges one."""
-    reach = np.maximum.accumulate(graph.lower + width)
+def _compress_undirected(graph: CostGraph, regret: float) -> tuple[Ints, Floats, Floats]:
+    """Shrink each stretch of costs that no interval meets to 2R: no good tree bridges one.
+
+    Returns the arcs that stay, by their `origin`, with their lower costs and their widths.
+    """
+    reach = np.maximum.accumulate(graph.upper)
     starts = np.flatnonzero(np.append(True, graph.lower[1:] - reach[:-1] > 2 * regret))
     lengths = reach[starts[1:] - 1] - graph.lower[starts[:-1]] + 2 * regret
     band = np.searchsorted(starts, np.arange(graph.arcs), side="right") - 1
     lower = graph.lower - graph.lower[starts][band] + np.append(0.0, np.cumsum(lengths))[band]
-    return lower, np.ones(graph.arcs, np.bool_)
+    return graph.origin, lower, graph.upper - graph.lower
 
 
-def _compress_directed(graph: CostGraph, width: Floats, regret: float) -> tuple[Floats, Mask]:
-    """Cap the duals of the all-lower scenario, and drop arcs whose reduced cost is above the cap.
+def _compress_directed(graph: CostGraph, regret: float) -> tuple[Ints, Floats, Floats]:
+    """Cap the duals of the all-lower scenario.
 
-    A tree that enters such a set twice, or uses such an arc, loses more than R to that scenario's
-    cheapest tree even when all of that tree's arcs are raised.
+    A tree whose excess there is above the cap loses more than R to that scenario's cheapest tree,
+    even when all of that tree's arcs are raised.
     """
-    cap = width[cheapest_tree(graph, graph.lower)].sum() + 1.5 * regret
-    nested = contract(graph, graph.lower)
-    lower, keep = graph.lower.copy(), np.ones(graph.arcs, np.bool_)
-    least = least_costs(graph)
-    huge = graph.nodes + np.flatnonzero(nested.dual[graph.nodes : nested.sets] > cap)
-    top = -1
-    if graph.free_root:
-        top = int(np.flatnonzero(graph.tail[nested.entering[1 : nested.sets]] == ROOT)[0]) + 1
-        keep = (graph.tail != ROOT) | set_members(nested, np.array([top]))[0, graph.head]
-    huge = huge[huge != top]
-    for outer, inside in zip(huge, set_members(nested, huge) if len(huge) else [], strict=True):
-        lower[inside[graph.head] & ~inside[graph.tail]] -= nested.dual[outer] - cap
-    if top >= graph.nodes:
-        lower[graph.tail == ROOT] -= nested.dual[top] - cap
-    lower -= least[graph.head]
-    # No arc enters sets whose duals sum to more than those of all the sets around its head.
-    capped = np.minimum(nested.dual, cap)
-    capped[: graph.nodes] = 0.0
-    if top >= graph.nodes:
-        capped[top] = cap
-    return lower, keep & (lower <= _sums_outwards(nested, capped)[graph.head] + cap)
-
-
-def _sums_outwards(nested: Contraction, values: Floats) -> Floats:
-    total, around = [*values.tolist(), 0.0], nested.around.tolist()
-    for inner in range(nested.sets - 1, 0, -1):
-        total[inner] += total[around[inner]]
-    return np.array(total)
+    arcs, width = graph.origin, graph.upper - graph.lower
+    if in_doubt(graph, graph.lower, regret):
+        graph = condensed(graph, graph.lower[None], graph.nodes * width.max() + 2 * regret)
+        arcs, width = arcs[graph.origin], width[graph.origin]
+    lower, keep = capped(graph, width[cheapest_tree(graph, graph.lower)].sum() + 1.5 * regret)
+    return arcs[keep], lower[keep], width[keep]

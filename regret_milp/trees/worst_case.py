@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, FloatTable, Ints
 from ..kernels import kernel, subkernel
+from .condensing import TRUSTED_SPREAD, condensed, in_doubt
 from .edmonds import contract, expanded
-from .graph import CostGraph
+from .graph import CostGraph, both_ways
 from .kruskal import kruskal
 
 
@@ -23,11 +24,6 @@ def cheapest_tree_at_any_cost(graph: CostGraph, cost: Floats) -> Ints:
     return cheapest_tree(graph._replace(lower=np.full(graph.arcs, -np.inf)), cost)
 
 
-def midpoint_tree(graph: CostGraph) -> Ints:
-    """Its regret is at most twice the least (Quinn et al., Lemma 4)."""
-    return cheapest_tree(graph, graph.lower + (graph.upper - graph.lower) / 2)
-
-
 class WorstCase(NamedTuple):
     regret: float
     scenario: Floats
@@ -38,10 +34,38 @@ def worst_case(graph: CostGraph, tree: Ints) -> WorstCase:
     """The tree's arcs at their upper cost, all others at their lower (Quinn et al., Lemma 3)."""
     scenario = graph.lower.copy()
     scenario[tree] = graph.upper[tree]
-    rival = cheapest_tree(graph, scenario)
-    # Summed exactly, since a huge cost that both trees pay must not swallow the small ones.
-    regret = math.fsum([*scenario[tree].tolist(), *(-scenario[rival]).tolist()])
-    return WorstCase(max(regret, 0.0), scenario, rival)
+    return loss_in(graph, tree, scenario)
+
+
+def loss_in(graph: CostGraph, tree: Ints, scenario: Floats) -> WorstCase:
+    """Right to ten digits, whatever the sizes of the costs."""
+
+    def loss_to(rival: Ints) -> WorstCase:
+        loss = math.fsum([*scenario[tree].tolist(), *(-scenario[rival]).tolist()])
+        return WorstCase(max(loss, 0.0), scenario, rival)
+
+    loss = loss_to(cheapest_tree(graph, scenario))
+    if in_doubt(graph, scenario, loss.regret):
+        return loss_to(_exactly_cheapest(graph, scenario[None]))
+    return loss
+
+
+def midpoint_case(graph: CostGraph) -> tuple[Ints, float]:
+    """The midpoint tree and its regret: at most twice the least (Quinn et al., Lemma 4)."""
+    midpoint = graph.lower + (graph.upper - graph.lower) / 2
+    tree = cheapest_tree(graph, midpoint)
+    regret = worst_case(graph, tree).regret
+    blurred = np.abs(midpoint[tree]).sum() > TRUSTED_SPREAD * regret
+    if regret and (blurred or in_doubt(graph, midpoint, regret)):
+        tree = _exactly_cheapest(graph, np.array([graph.lower, graph.upper]))
+        regret = worst_case(graph, tree).regret
+    return tree, regret
+
+
+def _exactly_cheapest(graph: CostGraph, terms: FloatTable) -> Ints:
+    arcs = both_ways(graph)
+    small = condensed(arcs, terms[:, arcs.origin], 0.0)
+    return arcs.origin[small.origin[cheapest_tree(small, small.lower)]]
 
 
 class Scored(NamedTuple):

@@ -18,7 +18,7 @@ from regret_milp.methods import METHODS
 EXACT = [name for name, method in METHODS.items() if method.exact]
 CASES = [
     case
-    for name in ("traps", "mmrbipy")
+    for name in ("traps", "mmrbipy", "extremes")
     for case in json.loads((Path(__file__).parents[1] / "cases" / f"{name}.json").read_text())
 ]
 

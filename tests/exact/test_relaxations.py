@@ -24,14 +24,14 @@ from regret_milp.incumbent import Incumbent
 from regret_milp.reductions.canonical import canonical_graph
 from regret_milp.reductions.scaling import scaled
 from regret_milp.run import Run
-from regret_milp.trees.worst_case import cheapest_tree, midpoint_tree, worst_case
+from regret_milp.trees.worst_case import cheapest_tree, worst_case
 
 
 def scaled_records(instances):
     for instance in instances:
         graph = canonical_graph(instance)
         incumbent = Incumbent(graph, Run())
-        incumbent.offer(midpoint_tree(graph))
+        incumbent.start_at_midpoint()
         if incumbent.regret > 1e-6:
             yield scaled(incumbent)
 

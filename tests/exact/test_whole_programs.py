@@ -15,7 +15,6 @@ from regret_milp.reductions.canonical import canonical_graph
 from regret_milp.reductions.presolve import useful_arcs
 from regret_milp.reductions.scaling import SCALED_REGRET, scaled
 from regret_milp.run import Run
-from regret_milp.trees.worst_case import midpoint_tree
 
 
 def test_the_start_meets_every_row_and_has_the_trees_regret():
@@ -23,7 +22,7 @@ def test_the_start_meets_every_row_and_has_the_trees_regret():
     for seed in range(60):
         graph = canonical_graph(random_instance(seed, nodes=(3, 8)))
         incumbent = Incumbent(graph, Run())
-        incumbent.offer(midpoint_tree(graph))
+        incumbent.start_at_midpoint()
         if incumbent.regret < 1e-6:
             continue
         child = scaled(incumbent)

@@ -11,7 +11,7 @@ from regret_milp.heuristics.local_search import improve_tree
 from regret_milp.reductions.canonical import canonical_graph, instance_arcs
 from regret_milp.run import Run
 from regret_milp.testbed.families import generate
-from regret_milp.trees.worst_case import cheapest_tree_at_any_cost, midpoint_tree, worst_case
+from regret_milp.trees.worst_case import cheapest_tree_at_any_cost, midpoint_case, worst_case
 
 
 def spans(graph, arcs):
@@ -76,7 +76,7 @@ def test_the_root_moves_round_a_one_way_cycle():
 
 def test_a_stopped_run_gets_its_tree_back():
     graph = canonical_graph(generate("uniform", 30))
-    start, everything = midpoint_tree(graph), np.ones(graph.arcs, bool)
+    start, everything = midpoint_case(graph)[0], np.ones(graph.arcs, bool)
     stopped, free = (
         set(improve_tree(graph, start, everything, ~everything, Run(interrupted=stop)))
         for stop in (True, False)

@@ -17,7 +17,7 @@ from regret_milp.reductions.scaling import SCALED_REGRET, scaled
 from regret_milp.run import Run
 from regret_milp.trees.connectivity import dominators
 from regret_milp.trees.rooted import exchange_labels
-from regret_milp.trees.worst_case import cheapest_tree, midpoint_tree, worst_case
+from regret_milp.trees.worst_case import cheapest_tree, worst_case
 
 
 def solved(graph):
@@ -97,7 +97,7 @@ def test_larger_graphs_keep_their_optimum_and_the_cheapest_tree_of_any_scenario(
             assert cost[joined].sum() == pytest.approx(cost[cheapest_tree(graph, cost)].sum()), seed
         reduced, whole = Incumbent(graph, Run()), Incumbent(graph, Run())
         method.branch_and_cut(reduced)
-        whole.offer(midpoint_tree(graph))
+        whole.start_at_midpoint()
         method._solve(whole)
         assert reduced.closed and reduced.regret == pytest.approx(whole.regret, rel=2e-6), seed
 
@@ -139,7 +139,7 @@ def test_scaling_keeps_the_regret_of_every_good_tree_and_tames_outliers(outlier)
         lower, upper = instance.lower + far, instance.upper + far + wide
         graph = canonical_graph(replace(instance, lower=lower, upper=upper))
         incumbent = Incumbent(graph, Run())
-        incumbent.offer(midpoint_tree(graph))
+        incumbent.start_at_midpoint()
         if incumbent.regret < 1e-3:
             continue
         child = scaled(incumbent)

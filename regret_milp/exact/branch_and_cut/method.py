@@ -83,7 +83,7 @@ def _solve(unscaled: Incumbent) -> None:
 
 
 def _search(incumbent: Incumbent, unscaled: Incumbent) -> None:
-    step = _common_step(unscaled.graph, unscaled.regret) * SCALED_REGRET / unscaled.regret
+    step = _common_step(unscaled.graph, unscaled.regret) / unscaled.regret * SCALED_REGRET
     bounder, is_open = Bounder(incumbent, step), incumbent.rules.allowed
     if incumbent.graph.directed and not len(incumbent.rules.rows.lower):
         is_open = quick_search(bounder)
@@ -98,12 +98,13 @@ def _search(incumbent: Incumbent, unscaled: Incumbent) -> None:
 def _common_step(graph: CostGraph, regret: float) -> float:
     """A number that divides every regret, if there is one large enough to be of use; else 0."""
     costs = np.unique(np.append(graph.lower, graph.upper))
-    costs -= costs[0]
     closest = np.diff(costs).min(initial=regret)
     for divisor in range(1, 11):
         step = closest / divisor
         if step < _LEAST_STEP * regret:
             break
-        if 20 * graph.nodes * np.abs(costs - step * (costs / step).round()).max() < ZERO * regret:
+        remainder = np.fmod(costs, step)  # which is exact, unlike a difference from a huge cost
+        offset = (remainder - remainder[0]) / step
+        if 20 * graph.nodes * np.abs(offset - offset.round()).max() * step < ZERO * regret:
             return float(step)
     return 0.0
