@@ -9,6 +9,7 @@ from ..arrays import Floats, Ints
 from ..incumbent import Incumbent
 from ..kernels import kernel, subkernel
 from ..run import Run
+from ..trees.condensing import TRUSTED_SPREAD
 from ..trees.graph import CostGraph
 from ..trees.worst_case import Scored, cheapest_tree, scored
 from .decomposition import Pieces, decompose, piece
@@ -44,6 +45,15 @@ class Parts:
             if whole.run.must_stop():
                 break
             _start(self.pieces, self.standing, first, min(first + _PARTS_AT_A_TIME, small), True)
+        self._reopen_blurred()
+
+    def _reopen_blurred(self) -> None:
+        """Kernels round, so beside huge costs their figures are void. An incumbent's are exact."""
+        pieces, standing, whole = self.pieces, self.standing, self.whole
+        size = np.maximum.reduceat(np.maximum(pieces.upper, -pieces.lower), pieces.arcs_before[:-1])
+        blurred = whole.graph.nodes * size > TRUSTED_SPREAD * whole.regret
+        blurred &= np.diff(pieces.arcs_before) > 1
+        standing.regret[blurred], standing.bound[blurred] = math.inf, 0.0
 
     def unsolved(self) -> list[int]:
         return np.flatnonzero(self.standing.bound < self.standing.regret).tolist()
@@ -65,7 +75,7 @@ class Parts:
         return part
 
     def pass_on_tree(self) -> None:
-        if (regret := self.standing.regret.sum()) < self._passed_on:
+        if (regret := self.standing.regret.sum()) < self._passed_on or regret == math.inf:
             # The last tree wins, so that the result does not depend on when this was called.
             self.whole.offer(self._join(self.pieces.origin[self.standing.trees]), wins_ties=True)
             self._passed_on = regret

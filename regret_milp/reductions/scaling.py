@@ -70,8 +70,8 @@ def scaled(
     whole = incumbent.graph
     ends = number[whole.tail[arcs]], number[whole.head[arcs]]
     lower, upper = np.array([lower, lower + width]) / regret * SCALED_REGRET
-    options = {"directed": graph.directed, "free_root": graph.free_root}
-    small = cost_graph(graph.nodes, *ends, lower, upper, arcs, **options)
+    columns = (ends[0], ends[1], lower, upper, arcs)
+    small = cost_graph(graph.nodes, *columns, directed=graph.directed, free_root=graph.free_root)
 
     rules = replace(incumbent.rules, allowed=allowed, required=required).renumbered(small.origin)
 

@@ -68,7 +68,9 @@ def capped(graph: CostGraph, cap: float) -> tuple[Floats, Mask]:
         keep, huge[source] = (graph.tail != ROOT) | in_source[graph.head], source >= nodes
     if huge.any():
         common = _least_common_sets(graph, nested)
-        for values in (-dual * huge, cap * huge):  # in this order, so that nothing is rounded
+        for values in np.array(
+            [-dual * huge, cap * huge]
+        ):  # in this order, so that nothing is rounded
             total = _sums_outwards(nested, values)
             cost += total[graph.head] - total[common]
     around_head = _sums_outwards(nested, np.where(huge, cap, dual))[graph.head]
