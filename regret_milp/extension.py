@@ -1,13 +1,16 @@
 """Side constraints that bring variables of their own."""
 
 import contextlib
-from dataclasses import dataclass, field, replace
+import hashlib
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .arrays import Floats, Ints, Mask
-from .highs.mip import MipSolver
 from .linear import LinearRows, Program, joined, stacked
+from .programs.completion import completed
+from .programs.conditioning import trusted
+from .programs.propagation import Coefficients, coefficients_of
 from .run import Run, Stopped
 
 
@@ -21,22 +24,31 @@ class Extension:
     own: Program
     on_arcs: LinearRows
     run: Run
-    known: dict[bytes, Floats | None] = field(default_factory=dict)
+    matrix: Coefficients
+    known: dict[bytes, Floats | None]
+
+    @classmethod
+    def of(cls, program: Program, arcs: int, run: Run) -> "Extension":
+        """From a program whose first columns are the `arcs`."""
+        rows = program.rows
+        is_own = rows.entries.across >= arcs
+        terms = rows.entries._replace(across=rows.entries.across - arcs).where(is_own)
+        domains = program.lower[arcs:], program.upper[arcs:], program.integer[arcs:]
+        own = Program(*domains, rows._replace(entries=terms))
+        return cls(own, rows.where(~is_own), run, coefficients_of(own), {})
 
     def renumbered(self, origin: Ints) -> "Extension":
         return replace(self, on_arcs=self.on_arcs.renumbered(origin))
 
     def completion(self, chosen: Mask) -> Floats | None:
         """Values that go with this tree. None if there are none, or if the run must stop."""
-        terms, rows = self.on_arcs.entries, self.own.rows
+        terms = self.on_arcs.entries
         given = self.on_arcs.sums(terms.value * chosen[terms.across])
-        key = given.tobytes()
+        key = hashlib.blake2b(given.tobytes()).digest()
         if key not in self.known:
-            rest = rows._replace(lower=rows.lower - given, upper=rows.upper - given)
-            with contextlib.suppress(Stopped), MipSolver(self.run) as solver:
-                no_cost = np.zeros(len(self.own.lower))
-                *_, last = solver.minimise(self.own._replace(rows=rest), no_cost)
-                self.known[key] = last.values
+            rest = self.own._replace(rows=self.own.rows.less(given))
+            with contextlib.suppress(Stopped):
+                self.known[key] = completed(rest, self.matrix, np.zeros(len(rest.lower)), self.run)
         return self.known.get(key)
 
     def added_to(self, program: Program) -> Program:
@@ -48,5 +60,5 @@ class Extension:
             np.append(program.lower, own.lower),
             np.append(program.upper, own.upper),
             np.append(program.integer, own.integer),
-            stacked([program.rows, rows]),
+            stacked([program.rows, rows.selected(trusted(rows))]),
         )

@@ -7,7 +7,8 @@ import numpy as np
 
 from .arrays import Floats, Ints, Mask
 
-ROW_TOLERANCE = 1e-9
+ROW_TOLERANCE = 1e-9  # in rows whose terms are near 1; in smaller ones, as a share of their size
+ROUNDING = 4e-15  # a sum's error, as a share of its terms' sizes
 
 
 class Entries(NamedTuple):
@@ -19,6 +20,12 @@ class Entries(NamedTuple):
 
     def where(self, keep: Mask) -> "Entries":
         return Entries(self.line[keep], self.across[keep], self.value[keep])
+
+    def times(self, factor: float) -> "Entries":
+        return self._replace(value=factor * self.value)
+
+    def turned(self) -> "Entries":
+        return Entries(self.across, self.line, self.value)
 
 
 NO_ENTRIES = Entries(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
@@ -65,10 +72,18 @@ class LinearRows(NamedTuple):
         """For each row, of one term an entry."""
         return np.bincount(self.entries.line, terms, len(self.lower)).astype(float, copy=False)
 
-    def hold(self, point: Floats | Mask) -> bool:
+    def less(self, given: Floats) -> "LinearRows":
+        """With constant terms moved into the limits, such that 0.1 + 0.2 <= 0.3 still holds."""
+        error = np.where(np.isinf(given), 0.0, ROUNDING * np.abs(given))
+        lower, upper = (side - np.where(np.isinf(side), 0.0, given) for side in self[:2])
+        lower[np.abs(lower) <= error] = upper[np.abs(upper) <= error] = 0.0
+        return LinearRows(lower, upper, self.entries)
+
+    def broken(self, point: Floats | Mask, tolerance: float = ROW_TOLERANCE) -> Mask:
         terms = self.entries.value * point[self.entries.across]
-        total, slack = self.sums(terms), ROW_TOLERANCE * self.sums(np.abs(terms))
-        return bool(((total >= self.lower - slack) & (total <= self.upper + slack)).all())
+        total, size = self.sums(terms), self.sums(np.abs(terms))
+        slack = 2 * ROUNDING * size + tolerance * np.minimum(size, 1.0)
+        return (total < self.lower - slack) | (total > self.upper + slack)
 
 
 NO_ROWS = LinearRows(np.zeros(0), np.zeros(0), NO_ENTRIES)

@@ -47,7 +47,7 @@ class Rules:
             return True
         chosen = np.zeros(len(self.allowed), np.bool_)
         chosen[tree] = True
-        return self.rows.hold(chosen) and (
+        return not self.rows.broken(chosen).any() and (
             not self.extension or self.extension.completion(chosen) is not None
         )
 

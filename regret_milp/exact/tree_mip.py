@@ -10,6 +10,7 @@ from ..arrays import Floats, Ints
 from ..highs.mip import MipSolver
 from ..incumbent import Incumbent
 from ..linear import LinearRows, stacked
+from ..programs.conditioning import trusted
 from ..reductions.scaling import solve_scaled
 from ..run import Stopped
 from ..trees.graph import CostGraph
@@ -31,7 +32,7 @@ class TreeMip:
         self.program = self._model.program
         self.program.lower[: graph.arcs] = rules.required
         self.program.upper[: graph.arcs] = rules.allowed
-        self.add_rows(rules.rows)
+        self.add_rows(rules.rows.selected(trusted(rules.rows)))
         if rules.extension:
             self.program = rules.extension.added_to(self.program)
         self.cost = np.zeros(len(self.program.lower))

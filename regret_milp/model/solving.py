@@ -8,15 +8,14 @@ import numpy as np
 
 from ..constraints import fixed
 from ..extension import Extension
-from ..linear import LinearRows, Program, stacked
+from ..linear import Program, stacked
+from ..programs.conditioning import conditioned, without_offset
 from ..reductions.canonical import canonical_tree
-from ..run import Run
 from ..settings import Settings
 from ..solution import Solution
 from ..solving import run_method
 from .building import Blueprint
 from .changes import added_program
-from .conditioning import balanced, clipped, without_offset
 
 
 def solve_model(model: Any, settings: Settings) -> Solution:
@@ -26,48 +25,36 @@ def solve_model(model: Any, settings: Settings) -> Solution:
     run = settings.new_run()
     with run.loading():
         program, variables = added_program(model)
-        program, unit = balanced(program._replace(rows=_tamed(program, blueprint)))
-        rows, extension = _split(program, decisions, run)
-    if extension and settings.method == "branch-and-cut":
+        program = _on_usable_arcs(program, blueprint)
+        program, unit = conditioned(program, np.zeros(len(variables)), decisions)
+        every = program.rows
+        mixed = every.sums(every.entries.across >= decisions) > 0
+        arcs = graph.origin
+        used, unused = arcs[program.lower[arcs] > 0], arcs[program.upper[arcs] < 1]
+        rows = stacked([every.selected(~mixed), fixed(used, 1.0), fixed(unused, 0.0)])
+        extension = Extension.of(program._replace(rows=every.selected(mixed)), decisions, run)
+    if mixed.any() and settings.method == "branch-and-cut":
         settings = replace(settings, method="milp")
-    solution = run_method(instance, settings, run, rows, extension)
+    solution = run_method(instance, settings, run, rows, extension if mixed.any() else None)
 
     tree = canonical_tree(instance, graph, np.array(solution.arcs, np.int64))
-    values = np.zeros(decisions)
-    values[graph.origin[tree]] = 1.0
-    if extension:
-        own = extension.completion(values > 0)
-        assert own is not None
-        values = np.append(values, own)
-    values = np.where(program.integer[: len(values)], values.round() + 0.0, values)
-    for variable, value in zip(variables, (values * unit[: len(values)]).tolist(), strict=False):
-        variable.set_value(value, skip_validation=True)
+    chosen = np.zeros(decisions)
+    chosen[graph.origin[tree]] = 1.0
+    own = extension.completion(chosen > 0)
+    assert own is not None
+    for variable, value in zip(variables, (np.append(chosen, own) * unit).tolist(), strict=True):
+        variable.set_value(value + 0.0, skip_validation=True)
     model.rival_cost.set_value(math.fsum(graph.upper[tree]) - solution.regret)
     return solution
 
 
-def _tamed(program: Program, blueprint: Blueprint) -> LinearRows:
-    instance, rows = blueprint.instance, program.rows
-    column = np.arange(len(program.lower))
-    is_arc = column < len(instance.lower)
-    usable = is_arc & np.isin(column, blueprint.graph.origin)
-    rows = rows.where((usable | ~is_arc)[rows.entries.across] & (rows.entries.value != 0))
-    rows = without_offset(rows, usable, len(instance.labels) - 1)
-    return clipped(rows, column < len(blueprint.decisions))
-
-
-def _split(program: Program, decisions: int, run: Run) -> tuple[LinearRows, Extension | None]:
-    """The rows on the tree alone, with its variables' bounds, and those with other variables."""
-    rows = program.rows
-    lower, upper = program.lower[:decisions], program.upper[:decisions]
-    mixed = rows.sums(rows.entries.across >= decisions) > 0
-    used = fixed(np.flatnonzero((lower > 0) | (upper < 0)), 1.0)
-    unused = fixed(np.flatnonzero((upper < 1) | (lower > 1)), 0.0)
-    plain = stacked([rows.selected(~mixed), used, unused])
-    if not mixed.any():
-        return plain, None
-    rows = rows.selected(mixed)
-    is_own = rows.entries.across >= decisions
-    own = rows.entries._replace(across=rows.entries.across - decisions).where(is_own)
-    domains = program.lower[decisions:], program.upper[decisions:], program.integer[decisions:]
-    return plain, Extension(Program(*domains, rows._replace(entries=own)), rows.where(~is_own), run)
+def _on_usable_arcs(program: Program, blueprint: Blueprint) -> Program:
+    """Whatever its variables' bounds, a tree has no arc twice, no loop, and none into its root."""
+    instance, decisions = blueprint.instance, len(blueprint.decisions)
+    lower, upper, integer, rows = program
+    usable = np.isin(np.arange(len(lower)), blueprint.graph.origin)
+    lower[:decisions] = np.maximum(lower, 0.0)[:decisions]
+    upper[:decisions] = np.minimum(upper, usable)[:decisions]
+    usable[len(instance.lower) :] = False
+    rows = without_offset(rows.where(rows.entries.value != 0), usable, len(instance.labels) - 1)
+    return Program(lower, upper, integer, rows)

@@ -59,7 +59,6 @@ def test_a_budget_in_the_users_units_matches_brute_force(factor, shift, own_vari
         expected = regrets[spent <= level].min()
         binding += expected > regrets.min()
         assert solution.status == "optimal", seed
-        assert solution.method == ("milp" if own_variable else "branch-and-cut")
         assert solution.regret / factor == pytest.approx(expected, rel=1e-6, abs=1e-5), seed
         assert {edge for edge in model.x if model.x[edge].value} == set(solution.edges)
         assert pyo.value(model.regret) / factor == pytest.approx(expected, abs=1e-5)
