@@ -124,6 +124,30 @@ def with_gaps(process: Process, share: float) -> Process:
     return altered(process, lambda random, x: np.where(random.random(x.shape) < share, np.nan, x))
 
 
+def late_start(_: Generator, data: Floats) -> Floats:
+    data[: 3 * len(data) // 4, 1] = np.nan
+    return data
+
+
+def dependent_rows(process: Process, memory: float) -> Process:
+    """Gaussian rows of the same law, of which each keeps this share of the one before."""
+
+    def draw(random: Generator, rows: int) -> Floats:
+        shocks = process.draw(random, rows)
+        shocks[1:] *= np.sqrt(1 - memory**2)
+        return lfilter([1], [1, -memory], shocks, axis=0)
+
+    return Process(draw, process.truth)
+
+
+def signs(correlation: float, memory: float) -> Process:
+    """Of such rows. Two signs agree with the chance 1/2 + arcsin(ρ) / π."""
+    agree = 0.5 + np.arcsin(correlation ** np.abs(np.subtract.outer(range(5), range(5)))) / np.pi
+    information = (np.log(2) - entr(agree) - entr(1 - agree)) * (1 - np.eye(5))
+    draw = dependent_rows(correlated_rows(5, correlation), memory).draw
+    return Process(lambda random, rows: draw(random, rows) > 0, lambda _: information)
+
+
 def in_trials(process: Process, trials: int) -> Process:
     return Process(
         lambda random, rows: [process.draw(random, rows // trials) for _ in range(trials)],
@@ -239,6 +263,14 @@ def _groups() -> Iterator[tuple[str, dict[str, Any], dict[str, Process], tuple[i
         split = {f"{trials} {name}": in_trials(each, trials) for name, each in both.items()}
         yield "trials", first, split, (1200,)
     yield "gaps", {"order": 2}, {k: with_gaps(v, 0.03) for k, v in both.items()}, (500, 3000)
+    scattered = {
+        f"{name}, {share:.0%} missing": with_gaps(each, share)
+        for (name, each), share in product((both | {"dense": clean["dense"]}).items(), (0.1, 0.3))
+    }
+    scattered["35 signals, 10% missing"] = with_gaps(linear(chain(35, 0.5, 0.3)), 0.1)
+    scattered["slow, 10% missing"] = with_gaps(linear([[0.99, 0], [0.3, 0.5]], 1), 0.1)
+    scattered["a late start"] = altered(clean["chain"], late_start)
+    yield "scattered gaps", first, scattered, (500, 3000)
     deeper = {
         "lag 3": linear([chain(4, 0.4, 0), np.zeros((4, 4)), chain(4, 0, 0.3)]),
         "faint lag 2": linear([chain(4, 0.4, 0.2), chain(4, 0.08, 0.08)]),
@@ -271,6 +303,19 @@ def _groups() -> Iterator[tuple[str, dict[str, Any], dict[str, Process], tuple[i
     gaussian_rows = {f"correlation {r}": correlated_rows(6, r) for r in (0, 0.05, 0.6, 0.99)}
     gaussian_rows |= {"Student 5": correlated_rows(6, 0.5, 5), "fifty": correlated_rows(50, 0.5)}
     yield "mutual, Gaussian", {}, gaussian_rows, (100, 2000)
+    dependent = {
+        f"correlation {r}, memory {memory}": dependent_rows(correlated_rows(5, r), memory)
+        for r, memory in product((0, 0.6), (0.3, 0.8, 0.95, 0.99))
+    }
+    dependent |= {f"signs, {r}, memory {m}": signs(r, m) for r, m in product((0, 0.6), (0.8, 0.95))}
+    yield "mutual, dependent rows", {}, dependent, (300, 1000, 5000)
+    gappy = {"Gaussian": correlated_rows(6, 0.6), "symbols": copied_rows(6, [0.25] * 4, 0.5)}
+    yield (
+        "mutual, scattered gaps",
+        {},
+        {k: with_gaps(v, 0.15) for k, v in gappy.items()},
+        (300, 2000),
+    )
     symbol_rows = {
         f"{len(chances)} symbols, {fidelity}": copied_rows(6, chances, fidelity)
         for chances, fidelity in product(([0.5] * 2, [0.25] * 4, [0.1] * 10), (0, 0.1, 0.7))

@@ -69,12 +69,15 @@ def mutual_information(
     model: str | Model | None = None,
     confidence: float = 0.95,
     bins: int | None = None,
+    unordered: bool = False,
     interval: str | Method = "default",
     **interval_options: Any,
 ) -> Intervals:
     """What each column tells of each other column, where the rows are independent samples.
 
-    The options are those of `directed_information`, and the arrays are symmetric.
+    The options are those of `directed_information`, and the arrays are symmetric. Rows that
+    resemble their neighbours widen the intervals, unless `unordered` says that the rows' order
+    means nothing, as in a sorted table.
 
     >>> import numpy as np
     >>> x = np.random.default_rng(0).integers(2, size=(1000, 3))
@@ -87,4 +90,4 @@ def mutual_information(
     if chosen and not chosen.independent_rows:
         raise ValueError(f"the {chosen.name} model is for rows in time, not for independent rows")
     recording = drop_clocks(as_recording(data), in_time=False)
-    return estimate_pairs(recording, chosen, 0, confidence, method)
+    return estimate_pairs(recording, chosen, 0, confidence, method, unordered=unordered)

@@ -51,12 +51,12 @@ def pilot_exponent(
     values = chosen.prepare(recording.values)
     law: Law
     if values.dtype.kind == "u":
-        law = RowLaw(values, np.ones(found.rows), found.labels)
+        law = RowLaw(values, np.ones(values.shape[1]), found.labels)
     else:
         law = GaussianLaw(values @ values.T)
     exponent = vars(exponent_of(law, found.labels))
     return PilotExponent(
-        **exponent, model=found.model, pilot_rows=found.rows, notices=found.notices
+        **exponent, model=found.model, pilot_rows=values.shape[1], notices=found.notices
     )
 
 

@@ -18,15 +18,18 @@ def lagged_moments(values: NDArray, rows: NDArray, order: int) -> tuple[NDArray,
             f"the limit is {MOST_REGRESSORS:,}; use a lower order or fewer columns"
         )
     totals, products = np.zeros((lags, signals)), np.zeros((lags, lags, signals, signals))
-    for start in range(0, len(rows), _ROWS_AT_A_TIME):
-        some = rows[start : start + _ROWS_AT_A_TIME]
+    breaks = np.flatnonzero(np.diff(rows, prepend=-2, append=-2) != 1)
+    # A piece with no break needs no copy, unless the pieces would be too small to pay.
+    cuts = np.union1d(
+        breaks if len(breaks) < len(rows) / 100 else [0], range(0, len(rows), _ROWS_AT_A_TIME)
+    )
+    for some in np.split(rows, cuts[(cuts > 0) & (cuts < len(rows))]):
         present = before(values, some, 0)
         totals[0] += present @ np.ones(len(some))
         for lag in range(lags):
             products[0, lag] += present @ before(values, some, lag).T
 
     # One more step back gives the same sums, but for the two ends of each unbroken stretch.
-    breaks = np.flatnonzero(np.diff(rows, prepend=-2, append=-2) != 1)
     first, after = rows[breaks[:-1]], rows[breaks[1:] - 1] + 1
     for a in range(1, lags):
         gained, lost = values[:, first - a], values[:, after - a]
@@ -44,6 +47,6 @@ def lagged_moments(values: NDArray, rows: NDArray, order: int) -> tuple[NDArray,
 
 def before(values: NDArray, rows: NDArray, lag: int) -> NDArray:
     """The values `lag` steps before each of `rows`. It may be a view: do not write."""
-    if rows[-1] - rows[0] == len(rows) - 1:
+    if rows[-1] - rows[0] == len(rows) - 1 and lag <= rows[0]:
         return values[..., rows[0] - lag : rows[-1] + 1 - lag]
     return values.take(rows - lag, axis=-1)

@@ -1,24 +1,62 @@
-"""Checked signals, and the rows of them that have a complete past."""
+"""Checked signals, the rows of them that have a past, and the terms that each pair is fitted on."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators.arrays import Floats, Integers
+from estimators.arrays import Flags, Floats, Integers
 from estimators.data.moments import before, lagged_moments
+
+FEWEST_ROWS = 10
+Terms = tuple[tuple[int, int], ...]  # each a row of `Sample.series` and a lag
+Pairs = tuple[Integers, Integers]  # sources and targets
+
+
+class Group(NamedTuple):
+    """Pairs whose fits have one shape. A term is a row of `Sample.series` at a lag.
+
+    The terms are the conditions, the target's past, the source, and last the target's present.
+    """
+
+    pairs: Pairs
+    series: Integers  # [pair, term]
+    lags: Integers  # [pair, term]
+    own: int  # how many terms come before the source's
+    kept: int  # how many of them the smaller of the two fits has
+    whole: bool  # whether these pairs have near lags only, and every row
+
+    @property
+    def added(self) -> int:
+        return self.lags.shape[1] - 1 - self.kept
+
+    @property
+    def terms(self) -> list[Terms]:
+        """Pair by pair."""
+        return [tuple(map(tuple, pair)) for pair in np.dstack([self.series, self.lags]).tolist()]
+
+
+def far_lags(centre: Integers | int, symbolic: bool) -> NDArray:
+    """A far lag comes with its two neighbours, except in a table, which they would outgrow."""
+    return np.add.outer(centre, [0] if symbolic else [-1, 0, 1])
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """What a model is fitted to. No lag of a row in `rows` crosses a gap or a trial's start."""
+    """What a model is fitted to. No lag of a row in `rows` crosses a break in the record."""
 
     values: NDArray  # (m, n), one signal a row, with no NaN; unsigned integers code symbols
     labels: tuple[Hashable, ...]
     rows: Integers  # the N usable times, ascending
-    order: int  # 0 for independent rows, where a source acts through its present value
+    order: int  # every pair has the lags up to this; 0 for independent rows
+    missing: Flags | None = None  # (m, n), where a value is a mere 0 that no pair may use
+    far: Integers | None = None  # [source, target], a lag beyond `order`, or 0; [j, j] is j's own
+    history: Integers | None = None  # (n,), the unbroken rows before each; needed with `far`
+    conditions: NDArray | None = None  # (c, n), which both fits have, in the form of `values`
+    same_step: bool = False  # measure what the source's present adds to the two pasts
 
     @property
     def size(self) -> int:
@@ -35,19 +73,95 @@ class Sample:
         return self.values.dtype.kind == "u"
 
     @cached_property
-    def moments(self) -> tuple[Floats, Floats]:
-        """Means [lag, signal] and covariances [lag, lag, signal, signal]. Do not write."""
-        return lagged_moments(self.values, self.rows, self.order)
+    def series(self) -> NDArray:
+        """The signals, and then the conditions."""
+        return self.values if self.conditions is None else np.vstack([self.values, self.conditions])
 
-    @property
-    def source_lags(self) -> range:
-        return range(1, self.order + 1) if self.order else range(1)
+    @cached_property
+    def moments(self) -> tuple[Floats, Floats]:
+        """Means [lag, series] and covariances [lag, lag, series, series]. Do not write."""
+        return lagged_moments(self.series, self.rows, self.order)
 
     @cached_property
     def batch_edges(self) -> Integers:
         """Edges in `rows` of the 2.5 N^(1/3) contiguous batches behind a long-run variance."""
         count = round(2.5 * self.size ** (1 / 3))
         return np.arange(count + 1) * self.size // count
+
+    @property
+    def longest_lag(self) -> int:
+        return (
+            self.order if self.far is None else int(far_lags(self.far.max(), self.symbolic).max())
+        )
+
+    @property
+    def source_lags(self) -> list[int]:
+        """Those of every pair. Between independent rows a source acts through its present."""
+        return [*range(1, self.order + 1), *[0] * (self.same_step or not self.order)]
+
+    def groups(self, size: int, *, by_target: bool = False) -> Iterator[Group]:
+        """All ordered pairs, at most `size` in a group, which may be kept to one target."""
+        signals = len(self.labels)
+        targets, sources = np.nonzero(~np.eye(signals, dtype=bool))
+        kinds = 8 * targets * by_target
+        if self.far is not None:
+            kinds += 4 * (self.far[targets, targets] > 0) + 2 * (self.far[sources, targets] > 0)
+        if self.missing is not None:
+            gappy = self.missing.max(axis=1)
+            kinds += gappy[sources] | gappy[targets]
+        by_kind = np.argsort(kinds, kind="stable")
+        for alike in np.split(by_kind, np.flatnonzero(np.diff(kinds[by_kind])) + 1):
+            for some in np.split(alike, range(size, len(alike), size)):
+                yield self.group((sources[some], targets[some]), whole=kinds[some[0]] % 8 == 0)
+
+    def group(self, pairs: Pairs, *, whole: bool = False) -> Group:
+        """The terms of pairs that are alike in having far lags or none."""
+        sources, targets = (ends[:, None] for ends in pairs)
+        near, present = np.arange(1, self.order + 1), np.zeros(1, int)
+        conditions = np.arange(len(self.values), len(self.series))
+        own = [(conditions, present), (targets, near), (targets, self._far(pairs[1], pairs[1]))]
+        past = [(sources, near), (sources, self._far(*pairs))]
+        now = [(sources, present)] if 0 in self.source_lags else []
+        parts = [
+            np.broadcast_arrays(*part, targets)[:2]
+            if np.size(part[0]) and np.size(part[1])
+            else (targets[:, :0],) * 2
+            for part in [*own, *past, *now, (targets, present)]
+        ]
+        ends = np.cumsum([series.shape[1] for series, _ in parts]).tolist()
+        series, lags = (np.hstack(each) for each in zip(*parts, strict=True))
+        return Group(pairs, series, lags, ends[2], ends[4 if now else 2], bool(whole))
+
+    def _far(self, sources: Integers, targets: Integers) -> Integers:
+        if self.far is None or not self.far[sources[0], targets[0]]:
+            return np.zeros(0, int)
+        return far_lags(self.far[sources, targets], self.symbolic)
+
+    def term(self, series: int, lag: int) -> NDArray:
+        """One term in each of `rows`. It may be a view: do not write."""
+        return before(self.series[series], self.rows, lag)
+
+    def usable(self, terms: Terms) -> Flags:
+        """Which of `rows` have all these terms."""
+        usable = np.ones(self.size, bool)
+        if self.history is not None:
+            usable &= before(self.history, self.rows, 0) >= max(lag for _, lag in terms)
+        for index, lag in terms:
+            if self.missing is not None and index < len(self.missing):
+                usable &= ~before(self.missing[index], self.rows, lag)
+        return usable
+
+    def require_rows(self, group: Group, sizes: Integers, parameters: int) -> None:
+        """Refuse a pair whose two columns seldom have values together."""
+        worst, needed = sizes.argmin(), FEWEST_ROWS + parameters - 2
+        if sizes[worst] < needed:
+            ends = [each[worst] for each in group.pairs]
+            named = " and ".join(repr(self.labels[end]) for end in ends)
+            cause = f"too few rows: {sizes[worst]} have all that {named} need, of at least {needed}"
+            if self.missing is not None and self.missing[ends].any():
+                label = self.labels[max(ends, key=self.missing.sum(axis=1).take)]
+                cause += f"; leave out the one with more missing values (--drop {label})"
+            raise ValueError(cause)
 
     def at_lag(self, lag: int) -> NDArray:
         """Every signal `lag` steps before each of `rows`. It may be a view: do not write."""

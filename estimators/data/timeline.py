@@ -7,8 +7,7 @@ import numpy as np
 from estimators.arrays import Integers
 from estimators.checks import listed
 from estimators.data.recording import Recording
-
-FEWEST_ROWS = 10
+from estimators.data.sample import FEWEST_ROWS
 
 
 def differenced(recording: Recording) -> Recording:
@@ -22,21 +21,30 @@ def differenced(recording: Recording) -> Recording:
     return replace(recording, values=changes, starts=starts).taking(np.flatnonzero(~first[:-1]))
 
 
-def complete_rows(recording: Recording) -> tuple[Recording, Integers]:
-    """The rows with no missing value, and how many unbroken rows come just before each."""
-    complete = np.ones(recording.values.shape[1], bool)
-    for column in recording.unfinished:
-        complete &= ~np.isnan(recording.values[column])
-    times = np.flatnonzero(complete)
-    if len(times) < len(complete):
-        counts = np.isnan(recording.values).sum(axis=1)
-        worst = recording.labels[counts.argmax()]
-        cause = f"{len(complete) - len(times):,} of {len(complete):,} rows have a missing value"
+def complete_rows(recording: Recording, *, pairwise: bool = False) -> tuple[Recording, Integers]:
+    """The rows that can be used, and how many unbroken rows come just before each.
+
+    Those are the rows with no missing value, or if `pairwise` the rows with any value.
+    """
+    rows, gappy = recording.values.shape[1], recording.unfinished
+    gaps = np.isnan(recording.values[gappy])
+    lost = gaps.sum(axis=0) >= (len(recording.labels) if pairwise else 1)
+    times = np.flatnonzero(~lost)
+    if gaps.any():
+        counts = gaps.sum(axis=1)
+        worst = recording.labels[gappy[counts.argmax()]]
+        cause = f"{np.count_nonzero(gaps.any(axis=0)):,} of {rows:,} rows have a missing value"
         cause += f", most often in column {worst!r} ({counts.max():,})"
-        if len(times) < FEWEST_ROWS:
+        if min(len(times), rows - counts.max()) < FEWEST_ROWS:
             raise ValueError(f"too few rows: {cause}; leave it out (--drop {worst})")
-        recording = recording.taking(times)
-        recording = recording.noting(f"{cause}. They are left out, and no lag crosses them.")
+        remedy = (
+            "Each pair uses the rows that it has."
+            if gaps[:, times].any()
+            else "They are left out, and no lag crosses them."
+        )
+        recording = (recording.taking(times) if lost.any() else recording).noting(
+            f"{cause}. {remedy}"
+        )
     begins = (np.diff(times, prepend=-2) > 1) | np.isin(times, recording.starts)
     position = np.arange(len(times))
     return recording, position - np.maximum.accumulate(position * begins)

@@ -1,6 +1,6 @@
 """The default intervals."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import compress
 
@@ -30,20 +30,27 @@ class Estimation:
     evidence: Evidence
     confidence: float
     notices: list[str]
+    unordered: bool = False  # whether the rows are known to be independent
 
 
 def default_bounds(estimation: Estimation) -> Bounds:
     """Bounds on the square-root scale, with room for what slow signals have not yet shown."""
     sample, evidence = estimation.sample, estimation.evidence
-    batches, confidence = len(sample.batch_edges) - 1, estimation.confidence
-    bounds = partial(root_scale_bounds, batches=batches, pairs=sample.pairs, confidence=confidence)
+    bounds = partial(
+        root_scale_bounds, evidence, pairs=sample.pairs, confidence=estimation.confidence
+    )
     _note_sparse_tables(estimation)
-    if not sample.order:
-        return bounds(evidence)
+    if estimation.unordered:
+        return bounds(evidence.row_variance, 1)
 
     own = Persistence(sample)
-    drift = measure_drift(own)
-    if drift.drifting.any():
+    drift, memory = measure_drift(own), memory_factor(own, len(sample.batch_edges) - 1)
+    if not sample.order and (drift.drifting.any() or own.dependent):
+        estimation.notices.append(
+            "The rows depend on their neighbours, so the intervals are wider. If the table is only "
+            "sorted, and its order means nothing, say so (--unordered)."
+        )
+    elif drift.drifting.any():
         named = listed(compress(sample.labels, drift.drifting), most=50)
         estimation.notices.append(
             f"The record is short for the slow drift of {named}, so the intervals there are wider. "
@@ -51,20 +58,29 @@ def default_bounds(estimation: Estimation) -> Bounds:
         )
     # Two drifting signals line up by chance more often than any variance estimate suggests.
     chance_trends = np.where(np.outer(drift.drifting, drift.drifting), 1.5, 1)
-    inflation = evidence.inflation * chance_trends * memory_factor(own, batches)
-    lower, estimate, upper = bounds(replace(evidence, inflation=inflation))
+    variance = np.maximum(evidence.row_variance, evidence.batch_variance)
+    lower, estimate, upper = bounds(variance, chance_trends * memory)
+    if not (sample.order or own.dependent):
+        return lower, estimate, upper
     return lower, estimate, np.clip(drift.raised(upper), upper, evidence.cap)
 
 
-def root_scale_bounds(evidence: Evidence, *, batches: int, pairs: int, confidence: float) -> Bounds:
+def root_scale_bounds(
+    evidence: Evidence,
+    variance: Floats,
+    inflation: Floats | float,
+    *,
+    pairs: int,
+    confidence: float,
+) -> Bounds:
     """Simultaneous bounds on the scale of √(2N'D), where the variance is steady even at D = 0."""
     plugin, rows = evidence.plugin, evidence.rows
     deviance = 2 * rows * plugin
     excess = np.maximum((deviance - evidence.bias_high) / rows, NEGLIGIBLE)
-    measured = evidence.variance / (2 * np.maximum(plugin, NEGLIGIBLE))
+    measured = variance / (2 * np.maximum(plugin, NEGLIGIBLE))
     spread = np.where(plugin > NEGLIGIBLE, np.maximum(measured, -np.expm1(-excess) / excess), 1)
-    spread = spread * evidence.inflation
-    quantile = -stdtrit(batches - 1, (1 - confidence) / (2 * pairs))
+    spread = spread * evidence.inflation * inflation
+    quantile = -stdtrit(evidence.batches - 1, (1 - confidence) / (2 * pairs))
     margin = np.sqrt(spread) * quantile
 
     shift = np.maximum(evidence.bias_high - 1, 0) / 2 * np.maximum(spread, 1)

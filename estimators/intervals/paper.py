@@ -54,7 +54,8 @@ def standard_errors(estimation: Estimation) -> tuple[Floats, Floats]:
         return centre, information.standard_errors.reshape(centre.shape)
     # A maximum's gradient in the parameters is 0, so of the sandwich only the gains' own
     # long-run variance is left.
-    return evidence.plugin, np.sqrt(evidence.variance / sample.size)
+    variance = np.maximum(evidence.row_variance, evidence.batch_variance * bool(sample.order))
+    return evidence.plugin, np.sqrt(variance / sample.size)
 
 
 def region_bounds(estimation: Estimation, *, draws: int = 1000, seed: int = 0) -> Bounds:
@@ -74,10 +75,12 @@ def entropy_region_bounds(estimation: Estimation, *, draws: int = 200, seed: int
     draws, seed = whole_number("draws", draws, 1), whole_number("seed", seed, 0)
     confidence = 1 - (1 - estimation.confidence) / len(sample.labels) ** 2  # regions in all
     lower, upper = plugin.copy(), plugin.copy()
-    for target in range(len(sample.labels)):
-        own = model.fit_alone(sample, target)
+    for group in sample.groups(len(sample.labels), by_target=True):
+        own = model.fit_alone(sample, group)
         own_changes = _entropy_changes(own, draws, confidence, seed)
-        for source, fit in model.fit_sources(sample, target, own):
+        for source, target, fit in zip(
+            *group.pairs, model.fit_sources(sample, group, own), strict=True
+        ):
             changes = _entropy_changes(fit, draws, confidence, seed)
             lower[source, target] += own_changes.min() - changes.max()
             upper[source, target] += own_changes.max() - changes.min()

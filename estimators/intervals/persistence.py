@@ -1,12 +1,13 @@
 """Each signal on its own: how it moves from block to block, and how its past predicts it."""
 
+from dataclasses import replace
 from itertools import combinations_with_replacement
 from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators.arrays import Floats
+from estimators.arrays import Flags, Floats
 from estimators.data.moments import before
 from estimators.data.sample import Sample
 
@@ -18,6 +19,8 @@ class Persistence:
     """Symbols count as their 0/1 indicators, whose variances and covariances are summed."""
 
     def __init__(self, sample: Sample) -> None:
+        if sample.missing is not None:
+            sample = replace(sample, values=_closed_up(sample.values, sample.missing), missing=None)
         self.rows, self.symbolic = sample.size, sample.symbolic
         values = _few_symbols(sample.values) if sample.symbolic else sample.values
         symbols = max(int(values.max()) + 1, 2) if sample.symbolic else 0
@@ -31,6 +34,15 @@ class Persistence:
         self.variances = self.covariances[:, 0, 0]
         self.weights, self.unexplained, self.absorbed = own_predictions(self.covariances)
         self.residuals = self.blocks[0] - np.einsum("sl,lscb->scb", self.weights, self.blocks[1:])
+
+    @property
+    def dependent(self) -> bool:
+        """Whether some two signals resemble their neighbours enough to matter to their pair."""
+        block = _block_length(self.rows)
+        correlations = _autocorrelations(self.blocks[0], self.variances[:, None], self.rows, 9)
+        products = (correlations * np.append(block - 1, [2 * block] * 8)) @ correlations.T
+        np.fill_diagonal(products, 0)
+        return bool(products.max() > 0.3 + 50 / self.rows)
 
 
 def memory_factor(own: Persistence, batches: int) -> Floats:
@@ -84,6 +96,16 @@ def _symbol_moments(lagged: list[NDArray], symbols: int) -> tuple[Floats, Floats
     variances = shares[0] * (1 - shares[0]) + 1e-100
     freedom = variances.sum(axis=0) ** 2 / (variances**2).sum(axis=0) - 1
     return covariances, np.maximum(freedom, 1)[:, None]
+
+
+def _closed_up(values: NDArray, missing: Flags) -> NDArray:
+    """Each signal without its gaps, and mirrored at its end to keep its length."""
+    return np.array(
+        [
+            np.pad(signal[~gaps], (0, gaps.sum()), "symmetric")
+            for signal, gaps in zip(values, missing, strict=True)
+        ]
+    )
 
 
 def _block_length(rows: int) -> int:

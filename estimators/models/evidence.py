@@ -1,59 +1,63 @@
 """What every model measures for each pair: a plug-in value, its bias and its variance."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 
-from estimators.arrays import Flags, Floats
-from estimators.data.sample import Sample
+from estimators.arrays import Flags, Floats, Integers
+from estimators.data.sample import Group, Pairs, Sample
 
 
-@dataclass(frozen=True, eq=False)
 class Evidence:
-    """What a model measures, as [source, target] arrays or one number for all pairs."""
+    """Arrays indexed [source, target], which a model fills in. ψ is a row's influence on D."""
 
-    plugin: Floats  # D
-    variance: Floats  # V, the long-run variance of a row's influence on D
-    rows: float  # N', the rows less the parameters fitted
-    bias_high: Floats | float  # the mean of 2N'D under independence
-    bias_low: Floats | float  # at most the bias of 2N'D under any dependence
-    inflation: Floats | float = 1.0  # of the variance, where the model doubts its own
-    cap: Floats | float = np.inf  # no information can exceed this
-    sparse: Flags | bool = False  # too few rows for any upper end but the cap
-    rarest_cell: Floats | float = np.inf  # the rows expected to hold both signals' rarest events
+    def __init__(self, sample: Sample) -> None:
+        square = (len(sample.labels), len(sample.labels))
+        self.batch_edges = sample.batch_edges
+        self.plugin = np.zeros(square)  # D
+        self.size = np.full(square, sample.size)  # N, the pair's rows
+        self.rows = np.full(square, sample.size)  # N', those less the parameters fitted
+        self.row_variance = np.zeros(square)  # of ψ
+        self.errors = np.zeros((*square, len(self.batch_edges) - 1), np.float32)  # a batch's Σψ / N
+        self.bias_high = np.zeros(square)  # the mean of 2N'D under independence
+        self.bias_low = np.zeros(square)  # at most the bias of 2N'D under any dependence
+        self.delay: Integers = np.zeros(square, int)  # the source's lag that tells most on its own
+        self.inflation = np.ones(square)  # of the variance, where the model doubts its own
+        self.cap: Floats | float = np.inf  # no information can exceed this
+        self.sparse: Flags = np.zeros(square, bool)  # too few rows for any upper end but the cap
+        self.rarest_cell: Floats | float = (
+            np.inf
+        )  # rows expected to hold both signals' rarest events
 
+    def record(
+        self, pairs: Pairs, plugin: Floats, size: Integers, squares: Floats, totals: Floats
+    ) -> None:
+        """Of some pairs: D, N, Σψ², and Σψ in each batch."""
+        self.plugin[pairs] = np.maximum(plugin, 0)
+        self.size[pairs] = self.rows[pairs] = size
+        self.row_variance[pairs] = np.maximum(squares, 0) / np.maximum(size - 1, 1)
+        self.errors[pairs] = totals / np.maximum(size, 1)[:, None]
 
-def long_run_variance(sample: Sample, squares: Floats, batch_squares: Floats) -> Floats:
-    """V, from the sums of the squared influences and of their squared batch totals."""
-    by_row = squares / (sample.size - 1)
-    if not sample.order:
-        return by_row
-    batches = len(sample.batch_edges) - 1
-    return np.maximum(by_row, batches / (batches - 1) * batch_squares / sample.size)
+    def record_parameters(self, pairs: Pairs, *, added: int, fitted: int) -> None:
+        """For a fit by maximum likelihood, where a source adds `added`, to `fitted` in all."""
+        self.bias_high[pairs] = self.bias_low[pairs] = added
+        self.rows[pairs] -= fitted
 
+    def record_gains(self, group: Group, gains: Floats) -> None:
+        """From each row's gain in log-likelihood, as [pair, row]."""
+        plugin = gains.mean(axis=1)
+        influence = gains - plugin[:, None]
+        totals = np.add.reduceat(influence, self.batch_edges[:-1], axis=1)
+        size = np.full(len(gains), gains.shape[1])
+        self.record(group.pairs, plugin, size, np.vecdot(influence, influence), totals)
 
-def likelihood_evidence(
-    sample: Sample, fit_target: Callable[[int], Floats], *, added: int, fitted: int
-) -> Evidence:
-    """The evidence of any model that is fitted by maximum likelihood.
+    @property
+    def batches(self) -> Integers:
+        """How many of them hold rows of each pair."""
+        if self.size.min() == self.size.max():
+            return np.full(self.size.shape, self.errors.shape[2])
+        return np.maximum(np.count_nonzero(self.errors, axis=2), 2)
 
-    `fit_target(j)` returns each row's log-likelihood gain from each source, shaped (m, N).
-    A source adds `added` parameters, to `fitted` in all.
-    """
-    signals = len(sample.labels)
-    plugin, squares, batch_squares = np.zeros((3, signals, signals))
-    for target in range(signals):
-        gains = fit_target(target)
-        plugin[:, target] = gains.mean(axis=1)
-        influence = gains - plugin[:, target, None]
-        squares[:, target] = np.vecdot(influence, influence)
-        totals = np.add.reduceat(influence, sample.batch_edges[:-1], axis=1)
-        batch_squares[:, target] = np.vecdot(totals, totals)
-    return Evidence(
-        plugin=np.maximum(plugin, 0),
-        variance=long_run_variance(sample, squares, batch_squares),
-        rows=sample.size - fitted,
-        bias_high=added,
-        bias_low=added,
-    )
+    @property
+    def batch_variance(self) -> Floats:
+        """The long-run variance of ψ, from its batch totals."""
+        batches = self.batches
+        return np.vecdot(self.errors, self.errors) * self.size * batches / (batches - 1)

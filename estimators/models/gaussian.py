@@ -1,20 +1,17 @@
 """The linear Gaussian model: information as the log ratio of two residual variances."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
-from estimators.arrays import Floats
+from estimators.arrays import Floats, Integers
 from estimators.checks import no_signal
-from estimators.data.sample import Sample
-from estimators.models.evidence import Evidence, long_run_variance
-from estimators.models.pair_sums import (
-    Residuals,
-    Terms,
-    influence_sums,
-    pair_groups,
-    pair_moments,
-    pair_terms,
-)
+from estimators.data.sample import Group, Sample
+from estimators.models.evidence import Evidence
+from estimators.models.pair_sums import Moments, PairSums, Residuals
 
+MOST_NUMBERS_AT_ONCE = 500_000
 EXACT = 1e-12  # a residual variance this small, of a signal with variance 1, is rounding error
 
 
@@ -22,63 +19,94 @@ def standardized(values: Floats) -> Floats:
     """Each signal with mean 0 and variance 1."""
     result = np.empty(values.shape)
     for signal, out in zip(values, result, strict=True):
-        np.subtract(signal, np.einsum("t->", signal) / len(signal), out=out)
+        np.subtract(signal, np.einsum("t->", signal, dtype=float) / len(signal), out=out)
         if not 1e-100 < abs(out[0]) < 1e100:  # squares in such units would leave a float's range
-            out /= np.abs(out).max()
-        out *= np.sqrt(len(out) / (out @ out))
+            out /= np.abs(out).max() or 1
+        out *= np.sqrt(len(out) / (out @ out or 1))
     return result
 
 
 def gaussian_evidence(sample: Sample) -> Evidence:
     """Half the log ratio of the residual variances without and with each source."""
-    signals, added = len(sample.labels), len(sample.source_lags)
-    plugin, squares, batch_squares = np.zeros((3, signals, signals))
-    for pairs in pair_groups(sample):
-        terms = pair_terms(sample, pairs)
-        means, covariances = pair_moments(sample, terms)
-        alone, own_variances = _regress(means, covariances, sample.order)
-        helped, variances = _regress(means, covariances, sample.order + added)
+    evidence, sums = Evidence(sample), PairSums(sample)
+    for group in _groups(sample):
+        moments, fitted = sums.moments(group), group.lags.shape[1]
+        sample.require_rows(group, moments.size, fitted)
+        alone, own_variances = regress(moments, group.kept)
+        helped, variances = regress(moments, fitted - 1)
         if variances.min() < EXACT:
-            by_itself = own_variances.min() < EXACT
+            by_itself = own_variances.min() < EXACT and group.kept == group.own
             worst = (own_variances if by_itself else variances).argmin()
-            source, target = (sample.labels[ends[worst]] for ends in pairs)
+            source, target = (sample.labels[ends[worst]] for ends in group.pairs)
             cause = "its own past" if by_itself else f"column {source!r}"
+            if by_itself and sample.conditions is not None:
+                cause += " and what is given"
             raise no_signal(target, f"follows exactly from {cause}")
-        plugin[pairs] = np.log(own_variances / variances) / 2
-        sums = influence_sums(sample, terms, alone, helped)
-        squares[pairs], batch_squares[pairs] = sums[:, -1], np.vecdot(sums[:, :-1], sums[:, :-1])
-    return Evidence(
-        plugin=np.maximum(plugin, 0),
-        variance=long_run_variance(sample, squares, batch_squares),
-        rows=sample.size - sample.order - added - 1,
-        bias_high=added,
-        bias_low=added,
-    )
+        plugin = np.log(own_variances / variances) / 2
+        evidence.record(group.pairs, plugin, moments.size, *sums.influences(group, alone, helped))
+        evidence.record_parameters(group.pairs, added=group.added, fitted=fitted)
+        evidence.delay[group.pairs] = best_lags(group, moments)
+    return evidence
+
+
+def linear_delays(sample: Sample) -> Integers:
+    """Each pair's delay as linear fits see it, for models with no quick way of their own."""
+    sample = replace(sample, values=standardized(sample.values))
+    delays, sums = np.zeros((len(sample.labels), len(sample.labels)), int), PairSums(sample)
+    for group in _groups(sample):
+        delays[group.pairs] = best_lags(group, sums.moments(group))
+    return delays
 
 
 def gaussian_scores(sample: Sample) -> Floats:
     """Each pair's BIC at orders 1 to `sample.order`, indexed [order - 1, source, target]."""
-    orders = np.arange(1, sample.order + 1)
+    orders, sums = np.arange(1, sample.order + 1), PairSums(sample)
     by_lag = np.append(np.column_stack([orders - 1, orders - 1 + sample.order]), -1)
-    variances = np.ones((len(sample.labels), len(sample.labels), sample.order))
-    for pairs in pair_groups(sample):
-        terms = Terms(*(part[:, by_lag] for part in pair_terms(sample, pairs)))
-        covariances = pair_moments(sample, terms)[1] * (1 + EXACT / 10 * np.eye(len(by_lag)))
+    scores = np.zeros((len(sample.labels), len(sample.labels), sample.order))
+    for group in _groups(sample):
+        size, _, covariances = sums.moments(
+            group._replace(series=group.series[:, by_lag], lags=group.lags[:, by_lag])
+        )
+        diagonal = np.einsum("pkk->pk", covariances)
+        diagonal += EXACT / 10 * np.maximum(diagonal, 1)
         # The factor's last row splits the present's variance among the lags, and what they leave.
-        parts = np.linalg.cholesky(covariances + 1e-100 * np.eye(len(by_lag)))[:, -1] ** 2
-        variances[pairs] = parts[:, ::-1].cumsum(axis=1)[:, -3::-2]
-    scores = sample.size * np.log(variances) + 2 * orders * np.log(sample.size)
-    scores[..., variances.min(axis=(0, 1)) < EXACT] = np.inf  # no finite answer
+        left = (np.linalg.cholesky(covariances)[:, -1, ::-1] ** 2).cumsum(axis=1)[:, ::-1]
+        # Pairs with different rows compare by their gain on the target's last value.
+        rows, variances = np.maximum(size, 1)[:, None], left[:, 2::2]
+        score = rows * np.log(variances / left[:, 1:2]) + 2 * orders * np.log(rows)
+        score[variances < EXACT] = np.nan
+        scores[group.pairs] = np.where(rows > 2 * len(by_lag), score, 0)
+    scores[..., np.isnan(scores).any(axis=(0, 1))] = np.inf  # an exact prediction has no answer
     return scores.transpose(2, 0, 1)
 
 
-def _regress(means: Floats, covariances: Floats, used: int) -> tuple[Residuals, Floats]:
+def regress(moments: Moments, used: int) -> tuple[Residuals, Floats]:
     """Each pair's last term on its first `used`, and the variance that is left."""
-    weights = np.zeros(means.shape)
-    # The ridge lets a lag that repeats another add nothing.
-    among = covariances[:, :used, :used] + EXACT / 100 * np.eye(used)
-    weights[:, :used] = -np.linalg.solve(among, covariances[:, :used, -1:])[..., 0]
+    weights = np.zeros(moments.means.shape)
+    weights[:, :used] = -_solved(moments.covariances[:, :, -1:], moments, used)[..., 0]
     weights[:, -1] = 1
-    variances = np.vecdot(weights, covariances[:, -1])
+    variances = np.vecdot(weights, moments.covariances[:, -1])
     weights /= np.sqrt(np.maximum(variances, EXACT))[:, None]
-    return Residuals(weights, -np.vecdot(weights, means)), variances
+    return Residuals(weights, -np.vecdot(weights, moments.means)), variances
+
+
+def best_lags(group: Group, moments: Moments) -> Integers:
+    """The one term of the source that adds most to those before the source's."""
+    own, covariances, best = group.own, moments.covariances, 0
+    if group.lags.shape[1] > own + 2:
+        explained = covariances[:, own:, :own] @ _solved(covariances[:, :, own:], moments, own)
+        left = covariances[:, own:, own:] - explained
+        gains = left[:, -1, :-1] ** 2 / np.maximum(np.einsum("pkk->pk", left)[:, :-1], EXACT)
+        best = gains.argmax(axis=1)
+    return group.lags[np.arange(len(covariances)), own + best]
+
+
+def _solved(sides: Floats, moments: Moments, used: int) -> np.ndarray:
+    # The ridge lets a term that repeats another add nothing.
+    among = moments.covariances[:, :used, :used] + EXACT / 100 * np.eye(used)
+    return np.linalg.solve(among, sides[:, :used])
+
+
+def _groups(sample: Sample) -> Iterator[Group]:
+    terms = len(sample.series) - len(sample.values) + 2 * sample.order + 2
+    return sample.groups(MOST_NUMBERS_AT_ONCE // terms**2 + 1)

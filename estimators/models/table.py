@@ -34,23 +34,31 @@ class Model:
     order_scores: Callable[[Sample], Floats] = gaussian_scores
     takes: Literal["numbers", "counts", "symbols", "anything"] = "numbers"
     independent_rows: bool = False  # whether it also gives mutual information
+    pair_rows: bool = False  # whether each pair can use rows of its own
     likelihood: PairLikelihood | None = None  # for the intervals that draw its parameters
     linear: bool = False  # whether a VAR has the same information
     whole_network: bool = False  # whether the delta method fits one VAR to all signals
 
 
+_LINEAR = partial(Model, evidence=gaussian_evidence, pair_rows=True, likelihood=LINEAR, linear=True)
+_COUNTED = partial(
+    Model,
+    evidence=discrete_evidence,
+    order_scores=discrete_scores,
+    independent_rows=True,
+    pair_rows=True,
+)
+
+
 def _quantile_model(bins: int) -> Model:
-    prepare = partial(quantile_codes, bins=bins)
-    return Model("quantile", discrete_evidence, prepare, discrete_scores, "anything", True)
+    return _COUNTED("quantile", prepare=partial(quantile_codes, bins=bins), takes="anything")
 
-
-_LINEAR = partial(Model, evidence=gaussian_evidence, likelihood=LINEAR, linear=True)
 
 MODELS: dict[str, Model] = {
     model.name: model
     for model in (
         _LINEAR("gaussian", independent_rows=True),
-        Model("discrete", discrete_evidence, symbol_codes, discrete_scores, "symbols", True),
+        _COUNTED("discrete", prepare=symbol_codes, takes="symbols"),
         _LINEAR("copula", prepare=normal_scores, independent_rows=True),
         _quantile_model(DEFAULT_BINS),
         Model("poisson", poisson_evidence, np.asarray, takes="counts"),

@@ -8,7 +8,8 @@ from estimators.checks import DataError
 from estimators.data.sample import Sample
 from estimators.models.counting import cell_sums
 from estimators.models.counting.bitsets import add_shared_rows, indicator_bits
-from estimators.models.discrete import symbol_codes, table_sums
+from estimators.models.counting.tables import Tables
+from estimators.models.discrete import symbol_codes
 
 MOST_SHARED_SYMBOLS = 16
 MOST_COUNTS = 50_000_000
@@ -32,10 +33,17 @@ def plugin_mutual_information(symbols: ArrayLike) -> Floats:
         information = _by_bits(codes.T, np.arange(int(codes.max()) + 1, dtype=codes.dtype))
     if information is None:
         sample = Sample(codes, tuple(range(len(codes))), np.arange(len(table)), 0)
-        information = table_sums(sample, codes.astype(np.uint32))[0][cell_sums.TOTAL] / len(table)
+        information = _by_rows(sample)
     information = np.maximum(information + information.T, 0) / 2
     np.fill_diagonal(information, 0)
     return information
+
+
+def _by_rows(sample: Sample) -> Floats:
+    totals, tables = np.zeros((len(sample.labels), len(sample.labels))), Tables(sample)
+    for group in sample.groups(len(totals), by_target=True):
+        totals[group.pairs] = tables.sums(group)[0][:, cell_sums.TOTAL]
+    return totals / sample.size
 
 
 def _codes(table: NDArray) -> NDArray:

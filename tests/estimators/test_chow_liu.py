@@ -38,7 +38,7 @@ def test_words_row_numbers_and_gaps_change_nothing():
     plain = DiscreteTree.random(6, symbols=3, seed=1).sample(500, seed=2).add_prefix("x")
     expected = chow_liu_tree(plain)
     assert expected.weight == pytest.approx(reference_weight(plain))
-    gap = pd.DataFrame([[np.nan, 0, 0, 0, 0, 0]], columns=plain.columns)
+    gap = pd.DataFrame([[np.nan] * 6], columns=plain.columns)
     for variant in (
         plain.map(lambda code: "abc"[code]),
         plain.reset_index(),

@@ -13,7 +13,7 @@ from estimators import MODELS, mutual_information, plugin_mutual_information
 from estimators.data.sample import Sample
 from estimators.intervals import persistence
 from estimators.intervals.persistence import Persistence, memory_factor
-from estimators.models import discrete
+from estimators.models.counting import tables
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 
@@ -27,7 +27,11 @@ def variance_of(sample, influence):
     by_row = influence @ influence / (sample.size - 1)
     totals = np.add.reduceat(influence, sample.batch_edges[:-1])
     by_batch = len(totals) / (len(totals) - 1) * totals @ totals / sample.size
-    return max(by_row, by_batch) if sample.order else by_row
+    return by_row, by_batch
+
+
+def variances(evidence):
+    return evidence.row_variance[2, 1], evidence.batch_variance[2, 1]
 
 
 def pair_of(sample, source, target):
@@ -44,9 +48,20 @@ def test_gaussian_evidence_is_that_of_two_regressions(order):
     designs = (np.column_stack([np.ones(len(y)), *parts]) for parts in ([z], [z, x]))
     u, e = ((y - design @ np.linalg.lstsq(design, y)[0]) ** 2 for design in designs)
     assert evidence.plugin[2, 1] == pytest.approx(np.log(u.mean() / e.mean()) / 2)
-    assert evidence.variance[2, 1] == pytest.approx(
+    assert variances(evidence) == pytest.approx(
         variance_of(sample, (u / u.mean() - e / e.mean()) / 2)
     )
+
+
+def test_a_large_table_has_the_variances_of_its_parts():
+    values = np.random.default_rng(0).normal(size=(80, 20_000))
+    values[1, 1:] += values[2, :-1]
+    large, small = (
+        MODELS["gaussian"].evidence(gappy_sample("gaussian", part, 1))
+        for part in (values, values[:3])
+    )
+    np.testing.assert_allclose(large.row_variance[:3, :3], small.row_variance, rtol=1e-3)
+    np.testing.assert_allclose(large.batch_variance[:3, :3], small.batch_variance, rtol=1e-3)
 
 
 def cell_null_mean(rows, with_x, with_y):
@@ -64,7 +79,7 @@ def jackknife(counter):
 @pytest.mark.parametrize("most_dense_cells", [0, 10_000], ids=["by rows", "by bits"])
 @pytest.mark.parametrize("order", [0, 1, 2])
 def test_discrete_evidence_is_that_of_the_table(order, most_dense_cells, monkeypatch):
-    monkeypatch.setattr(discrete, "MOST_DENSE_CELLS", most_dense_cells)
+    monkeypatch.setattr(tables, "MOST_DENSE_CELLS", most_dense_cells)
     values = np.random.default_rng(order).binomial([[1], [2], [3]], 0.3, (3, 900))
     sample = gappy_sample("discrete", values, order)
     evidence = MODELS["discrete"].evidence(sample)
@@ -76,7 +91,7 @@ def test_discrete_evidence_is_that_of_the_table(order, most_dense_cells, monkeyp
     null_mean = sum(cell_null_mean(zs[a[0]], zx[a], zy[b]) for a in zx for b in zy if a[0] == b[0])
     bias = jackknife(zxy) - jackknife(zx) - jackknife(zy) + jackknife(zs)
     assert evidence.plugin[2, 1] == pytest.approx(d.mean())
-    assert evidence.variance[2, 1] == pytest.approx(variance_of(sample, d - d.mean()))
+    assert variances(evidence) == pytest.approx(variance_of(sample, d - d.mean()))
     assert evidence.bias_high[2, 1] == pytest.approx(null_mean)
     assert evidence.bias_low[2, 1] == pytest.approx(min(null_mean, bias))
 

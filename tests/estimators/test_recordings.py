@@ -26,7 +26,7 @@ def said(intervals):
 
 def test_a_gap_and_every_form_of_trials_agree(frame):
     parts = [frame[:400], frame[400:]]
-    gap = pd.DataFrame({"a": [np.nan], "b": [5.0], "c": [5.0]})
+    gap = pd.DataFrame({"a": [np.nan], "b": [np.nan], "c": [np.nan]})
     marked = frame.assign(who=np.repeat(["Ann", "Bo"], 400))
     results = [
         directed_information(pd.concat([parts[0], gap, parts[1]]), order=2),

@@ -1,7 +1,5 @@
 """Values worked out apart from this code; three or more other tools agree on the plug-ins."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -54,24 +52,17 @@ def test_plugin_values(data, order, forward, backward):
     ],
 )
 def test_common_step(plugin, variance, rows, batches, high, low, pairs, expected):
-    evidence = Evidence(np.array(plugin), np.array(variance), rows, high, low)
-    lower, _, upper = root_scale_bounds(evidence, batches=batches, pairs=pairs, confidence=0.95)
+    evidence = Evidence(Sample(np.zeros((1, 1)), ("x",), np.arange(100), 1))
+    evidence.plugin[:], evidence.rows[:], evidence.errors = plugin, rows, np.ones((1, 1, batches))
+    evidence.bias_high[:], evidence.bias_low[:] = high, low
+    bounds = root_scale_bounds(evidence, variance, 1, pairs=pairs, confidence=0.95)
+    lower, _, upper = np.ravel(bounds)
     assert (lower, upper) == pytest.approx(expected, abs=1e-10)
 
 
-def evidence_of_walks(model):
+@pytest.mark.parametrize(("bins", "expected"), [(None, 2.0967637597), (2, 1.6230276967)])
+def test_memory_factor_of_two_walks(bins, expected):
+    model = named_model(None, bins) or MODELS["gaussian"]
     walks = np.random.RandomState(0).randn(2, 200).cumsum(1)
     sample = Sample(model.prepare(walks), ("x", "y"), np.arange(1, 200), 1)
-    return replace(model.evidence(sample), inflation=memory_factor(Persistence(sample), 15))
-
-
-def test_memory_factor_of_two_walks():
-    evidence = evidence_of_walks(MODELS["gaussian"])
-    lower, _, upper = root_scale_bounds(evidence, batches=15, pairs=2, confidence=0.95)
-    assert evidence.inflation[1, 0] == pytest.approx(2.0967637597, abs=1e-9)
-    assert (lower[1, 0], upper[1, 0]) == pytest.approx((0, 0.0715098907), abs=1e-9)
-
-
-def test_memory_factor_of_two_walks_split_at_their_medians():
-    evidence = evidence_of_walks(named_model("quantile", bins=2))
-    assert evidence.inflation[1, 0] == pytest.approx(1.6230276967, abs=1e-9)
+    assert memory_factor(Persistence(sample), 15)[1, 0] == pytest.approx(expected, abs=1e-9)

@@ -1,7 +1,8 @@
 """Sums over the table of a target's past z, a source's past x and the target's present y.
 
 With d = ln(n_zxy n_z / (n_zx n_zy)) at each row's cell, both ways of counting return, for each
-source: Σd, Σd², the permutation mean of 2Σd, its jackknife bias, and Σd in each batch.
+source: the rows, Σd, Σd², the permutation mean of 2Σd and its jackknife bias; and each batch's
+sum of d less its mean.
 """
 
 from math import exp, lgamma, log, log1p
@@ -12,7 +13,7 @@ from numba import njit
 from estimators.arrays import Floats, Integers
 from estimators.models.counting.bitsets import Words
 
-TOTAL, SQUARES, NULL_MEAN, JACKKNIFE = range(4)
+ROWS, TOTAL, SQUARES, NULL_MEAN, JACKKNIFE, SUMS = range(6)
 
 
 @njit(cache=True)
@@ -59,15 +60,16 @@ def dense_sums(counts: Words, sums: Floats, batch_sums: Floats) -> None:
     density = np.zeros((pasts, symbols, sources, source_pasts))
     with_y = np.zeros(symbols, np.int64)
     for z in range(pasts):
-        rows, margins = 0, 0.0
-        for y in range(symbols):
-            with_y[y] = 0
-            for x in range(source_pasts):
-                with_y[y] += cells[z, y, 0, x]
-            rows += with_y[y]
-            margins += _jackknife_term(with_y[y])
         for source in range(sources):
-            sums[source, JACKKNIFE] += _jackknife_term(rows) - margins
+            rows = 0
+            for y in range(symbols):
+                with_y[y] = 0
+                for x in range(source_pasts):
+                    with_y[y] += cells[z, y, source, x]
+                rows += with_y[y]
+                sums[source, JACKKNIFE] -= _jackknife_term(with_y[y])
+            sums[source, ROWS] += rows
+            sums[source, JACKKNIFE] += _jackknife_term(rows)
             for x in range(source_pasts):
                 with_x = 0
                 for y in range(symbols):
@@ -84,12 +86,15 @@ def dense_sums(counts: Words, sums: Floats, batch_sums: Floats) -> None:
     weights = density.reshape(pasts * symbols, sources * source_pasts)
     by_cell = counts.reshape(batches, pasts * symbols, sources * source_pasts)
     for batch in range(batches):
-        by_x = np.zeros(sources * source_pasts)
+        by_x, rows_by_x = np.zeros(sources * source_pasts), np.zeros(sources * source_pasts)
         for zy in range(pasts * symbols):
             for cell in range(len(by_x)):
                 by_x[cell] += np.int64(by_cell[batch, zy, cell]) * weights[zy, cell]
+                rows_by_x[cell] += np.int64(by_cell[batch, zy, cell])
         for cell in range(len(by_x)):
-            batch_sums[cell // source_pasts, batch] += by_x[cell]
+            source = cell // source_pasts
+            mean = sums[source, TOTAL] / max(sums[source, ROWS], 1)
+            batch_sums[source, batch] += by_x[cell] - mean * rows_by_x[cell]
 
 
 @njit(cache=True)
@@ -104,11 +109,11 @@ def sparse_sums(
     """Add the sums for one pair, in memory that grows with the rows and not with the table.
 
     The rows come sorted by (z, y). `runs` has the edges of equal (z, y) among the rows, and
-    `groups` the edges of equal z among the runs. Every x is below the number of rows.
+    `groups` the edges of equal z among the runs.
     """
-    with_x, with_xy = np.zeros(len(x), np.int64), np.zeros(len(x), np.int64)
-    density = np.empty(len(x))
-    seen = np.empty(len(x), np.int64)
+    patterns = int(x.max()) + 1
+    with_x, with_xy = np.zeros(patterns, np.int64), np.zeros(patterns, np.int64)
+    density, seen = np.empty(patterns), np.empty(patterns, np.int64)
     repeats = np.zeros(len(x) + 1, np.int64)  # how many x have each count
     for group in range(len(groups) - 1):
         edges = runs[groups[group] : groups[group + 1] + 1]
@@ -145,3 +150,7 @@ def sparse_sums(
                     with_y = edges[run + 1] - edges[run]
                     sums[NULL_MEAN] += repeats[count] * _cell_null_mean(rows, count, with_y)
                 repeats[count] = 0
+    sums[ROWS] = len(x)
+    mean = sums[TOTAL] / len(x)
+    for t in range(len(x)):
+        batch_sums[batch[t]] -= mean

@@ -1,14 +1,15 @@
 """Directed information from a likelihood: fit each target without and with each source."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from estimators.arrays import Flags, Floats
-from estimators.data.sample import Sample
-from estimators.models.evidence import Evidence, likelihood_evidence
+from estimators.data.sample import Group, Sample, Terms
+from estimators.models.evidence import Evidence
+from estimators.models.gaussian import linear_delays
 from estimators.models.parametric.likelihood import Likelihood
 
 ROWS_PER_PARAMETER = 5
@@ -18,8 +19,8 @@ class PairRows(NamedTuple):
     """What one target is predicted from. The pasts have the latest step in their first column."""
 
     present: Floats  # (N,)
-    own_past: Floats  # (N, order)
-    source_past: Floats  # (N, order), or (N, 0) in the model without a source
+    own_past: Floats  # (N, order), and more columns where a far lag was chosen
+    source_past: Floats  # likewise, or (N, 0) in the model without a source
     restarts: Flags  # (N,), true where the row before is not the step before
 
 
@@ -45,55 +46,56 @@ class PairLikelihood:
     moves_variance: bool = True
 
     def __call__(self, sample: Sample) -> Evidence:
-        doubts = np.ones((len(sample.labels), len(sample.labels)))
-
-        def fit_target(target: int) -> Floats:
-            gains = np.zeros((len(sample.labels), sample.size))
-            own = self.fit_alone(sample, target)
-            baseline = own.log_densities()
-            for source, fit in self.fit_sources(sample, target, own):
+        evidence = Evidence(sample)
+        for group in sample.groups(len(sample.labels), by_target=True):
+            own = self.fit_alone(sample, group)
+            baseline, gains = own.log_densities(), []
+            for fit in self.fit_sources(sample, group, own):
                 # Where the fit with a source found a higher peak, the source gets no credit for it.
                 shared, alone = fit.parameters[: len(own.parameters)], baseline
                 if own.likelihood.loss(shared) < -baseline.mean():
                     alone = own.likelihood.log_likelihood(own.likelihood.maximize(shared))
-                gains[source] = fit.log_densities() - alone
-                doubts[source, target] = _variance_doubt(gains[source])
-            if self.moves_variance:
-                doubts[:, target] += _outlier_doubt(baseline)
-            return gains
-
-        own, full = (np.size(self._build(sample, 0, source).start) for source in (None, 1))
-        if sample.size < ROWS_PER_PARAMETER * full:
-            raise ValueError(
-                f"too few rows: {sample.size} for a model of {full} parameters, "
-                f"which needs {ROWS_PER_PARAMETER * full}"
+                gains.append(fit.log_densities() - alone)
+            fitted = len(fit.parameters)
+            evidence.record_gains(group, np.array(gains))
+            evidence.record_parameters(
+                group.pairs, added=fitted - len(own.parameters), fitted=fitted
             )
-        evidence = likelihood_evidence(sample, fit_target, added=full - own, fitted=full)
-        bias_high = full - own + self.searched
-        return replace(evidence, bias_high=bias_high, inflation=doubts)
+            evidence.inflation[group.pairs] = [_variance_doubt(each) for each in gains]
+            evidence.inflation[group.pairs] += self.moves_variance * _outlier_doubt(baseline)
+        evidence.bias_high += self.searched
+        evidence.delay = linear_delays(sample)
+        return evidence
 
-    def fit_alone(self, sample: Sample, target: int) -> Maximum:
-        likelihood = self._build(sample, target, None)
+    def fit_alone(self, sample: Sample, group: Group) -> Maximum:
+        """Of a group's one target."""
+        terms = group.terms[0]
+        likelihood = self._build(sample, (*terms[: group.own], terms[-1]), group.own)
         return Maximum(likelihood, likelihood.maximize())
 
-    def fit_sources(
-        self, sample: Sample, target: int, own: Maximum
-    ) -> Iterator[tuple[int, Maximum]]:
-        for source in range(len(sample.labels)):
-            if source != target:
-                likelihood = self._build(sample, target, source)
-                # From the fit without a source, the climb cannot end below it.
-                guess = np.zeros(np.size(likelihood.start))
-                guess[: len(own.parameters)] = own.parameters[: len(guess)]
-                yield source, Maximum(likelihood, likelihood.maximize(guess))
+    def fit_sources(self, sample: Sample, group: Group, own: Maximum) -> Iterator[Maximum]:
+        for terms in group.terms:
+            likelihood = self._build(sample, terms, group.own)
+            # From the fit without a source, the climb cannot end below it.
+            guess = np.zeros(np.size(likelihood.start))
+            guess[: len(own.parameters)] = own.parameters[: len(guess)]
+            yield Maximum(likelihood, likelihood.maximize(guess))
 
-    def _build(self, sample: Sample, target: int, source: int | None) -> Likelihood:
+    def _build(self, sample: Sample, terms: Terms, own: int) -> Likelihood:
+        columns = np.array([sample.term(*term) for term in terms])
+        restarts = np.diff(sample.rows, prepend=-2) > 1
         try:
-            return self.build(_rows(sample, target, source))
+            built = self.build(PairRows(columns[-1], columns[:own].T, columns[own:-1].T, restarts))
         except ValueError as error:
-            given = "its own past" if source is None else f"column {sample.labels[source]!r}"
-            place = f"column {sample.labels[target]!r} cannot be fitted on {given}"
-            raise ValueError(f"{place}: {error}") from error
+            source, target = (sample.labels[series] for series, _ in terms[-2:])
+            given = "its own past" if source == target else f"column {source!r}"
+            raise ValueError(f"column {target!r} cannot be fitted on {given}: {error}") from error
+        if sample.size < (needed := ROWS_PER_PARAMETER * np.size(built.start)):
+            raise ValueError(
+                f"too few rows: {sample.size} for a model of {np.size(built.start)} parameters, "
+                f"which needs {needed}"
+            )
+        return built
 
 
 def _variance_doubt(gains: Floats) -> float:
@@ -110,13 +112,3 @@ def _outlier_doubt(log_densities: Floats) -> float:
     rows = len(log_densities)
     share = 2 * (log_densities.mean() - log_densities.min()) / rows  # of the noise's variance
     return rows * float(np.log1p(-min(share, 0.98)) / 2) ** 2
-
-
-def _rows(sample: Sample, target: int, source: int | None) -> PairRows:
-    past = sample.rows - np.arange(1, sample.order + 1)[:, None]
-    return PairRows(
-        present=sample.values[target].take(sample.rows),
-        own_past=sample.values[target].take(past).T,
-        source_past=(past[:0] * 0.0 if source is None else sample.values[source].take(past)).T,
-        restarts=np.diff(sample.rows, prepend=-2) > 1,
-    )
