@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -43,14 +44,65 @@ class Constraints:
                 continue
             for most in limit.values() if isinstance(limit, Mapping) else [limit]:
                 whole_number(name, most)
+            if isinstance(limit, Mapping):
+                object.__setattr__(self, name, dict(limit))  # a result keeps it
+
+    def to_dict(self) -> dict[str, Any]:
+        """The rules that are set, for JSON. Limits by node are pairs, since labels are no keys."""
+        rules = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {
+            name: list(rule.items()) if isinstance(rule, dict) else rule
+            for name, rule in rules.items()
+            if rule is not None and (rule != () or name == "roots")
+        }
+
+
+def in_own_labels(instance: Instance, constraints: Constraints | None) -> Constraints | None:
+    """The same rules in the instance's own labels and plain numbers, or None if there are none."""
+    if constraints is None:
+        return None
+    if not isinstance(constraints, Constraints):
+        raise ValueError(f"constraints must be a regret_milp.Constraints, not {constraints!r}")
+
+    def own(label: Hashable) -> Hashable:
+        return instance.labels[instance.node_number(label)]
+
+    rules: dict[str, Any] = {}
+    for name, rule in constraints.to_dict().items():
+        if name in ("forced", "forbidden"):
+            rules[name] = map(instance.edge, instance.arc_numbers(rule))
+        elif name == "roots":
+            rules[name] = map(own, rule)
+        else:
+            rules[name] = {own(v): int(n) for v, n in rule} if type(rule) is list else int(rule)
+    return Constraints(**rules) if rules else None
+
+
+def broken_rule(instance: Instance, constraints: Constraints, arcs: Sequence[int]) -> str | None:
+    """How a spanning tree breaks the rules, if it does. It shares no rows with the solver."""
+    constraint_rows(instance, constraints)  # refuses rules that do not suit the instance
+    tree, labels = np.array(arcs, np.int64), instance.labels
+    for arc in np.setdiff1d(instance.arc_numbers(constraints.forced), tree)[:1]:
+        return f"it lacks the forced edge {instance.edge(arc)!r}"
+    for arc in np.intersect1d(instance.arc_numbers(constraints.forbidden), tree)[:1]:
+        return f"it has the forbidden edge {instance.edge(arc)!r}"
+    root = instance.root_of(arcs)
+    if constraints.roots is not None and root not in constraints.roots:
+        return f"its root, {root!r}, is not among the allowed roots"
+    ends = np.append(instance.source[tree], instance.target[tree])
+    degree = np.bincount(ends, minlength=len(labels))
+    children = degree - [label != root for label in labels]
+    for name, count in (("max_children", children), ("max_degree", degree)):
+        if (limit := getattr(constraints, name)) is not None:
+            for node in np.flatnonzero(count > (limits := _limits(instance, limit)))[:1]:
+                return f"{name} is {limits[node]:.0f}, but {labels[node]!r} has {count[node]}"
+    return None
 
 
 def constraint_rows(instance: Instance, constraints: Constraints | None) -> LinearRows:
     """Over the instance's arc numbers. The number after them plus `v` says that `v` is the root."""
-    if constraints is None:
+    if (constraints := in_own_labels(instance, constraints)) is None:
         return NO_ROWS
-    if not isinstance(constraints, Constraints):
-        raise ValueError(f"constraints must be a regret_milp.Constraints, not {constraints!r}")
     forced, forbidden = map(instance.arc_numbers, (constraints.forced, constraints.forbidden))
     for arc in np.intersect1d(forced, forbidden)[:1]:
         raise ValueError(f"edge {instance.edge(arc)!r} is both forced and forbidden")

@@ -131,7 +131,9 @@ class Instance:
         import networkx as nx
 
         kinds = (nx.Graph, nx.DiGraph) if self.keys is None else (nx.MultiGraph, nx.MultiDiGraph)
-        graph = kinds[self.directed](sense=self.sense, root=self.root, name=self.name)
+        graph = kinds[self.directed](sense=self.sense, name=self.name)
+        if self.root is not None:  # GraphML and GML have no None
+            graph.graph["root"] = self.root
         graph.add_nodes_from(self.labels)
         lower, upper = self.lower.tolist(), self.upper.tolist()
         for arc in range(len(lower)) if arcs is None else arcs:
@@ -141,6 +143,13 @@ class Instance:
     def edge(self, arc: int) -> Edge:
         ends = self.labels[self.source[arc]], self.labels[self.target[arc]]
         return ends if self.keys is None else (*ends, self.keys[arc])
+
+    def root_of(self, arcs: Sequence[int]) -> Hashable | None:
+        """The node of a tree that has no parent. An undirected one has only the instance's root."""
+        if not self.directed:
+            return self.root
+        parents = np.bincount(self.target[list(arcs)], minlength=len(self.labels))
+        return self.labels[int(parents.argmin())]
 
     def node_number(self, label: Hashable) -> int:
         if not isinstance(label, Hashable) or label not in self._node_numbers:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from .constraints import Constraints
 from .instance import Edge, Instance
 from .readable import Readable
 
@@ -69,6 +70,11 @@ class Solution(Readable):
     seconds: float
     nodes: int = 0  # of the search tree
     trace: tuple[Progress, ...] = field(default=(), repr=False)
+    _: KW_ONLY
+    constraints: Constraints | None = field(default=None, repr=False)
+    # Whether a model's rows or a ranking bound the tree too. None in a file too old to say.
+    other_constraints: bool | None = field(default=False, repr=False)
+    tolerance: float | None = field(default=None, repr=False)  # the gap that counted as a proof
 
     @property
     def edges(self) -> list[Edge]:
@@ -77,10 +83,7 @@ class Solution(Readable):
     @property
     def root(self) -> Hashable | None:
         """The node with no parent. An undirected tree has only the root that its instance names."""
-        if not self.instance.directed:
-            return self.instance.root
-        children = set(self.instance.target[list(self.arcs)].tolist())
-        return next(v for node, v in enumerate(self.instance.labels) if node not in children)
+        return self.instance.root_of(self.arcs)
 
     @property
     def gap(self) -> float:
@@ -109,11 +112,15 @@ class Solution(Readable):
     def to_dict(self) -> dict[str, Any]:
         """What `solve --json` prints."""
         names = ("regret", "lower_bound", "gap", "root", "edges", "method", "seconds")
-        return {"status": str(self.status)} | {name: getattr(self, name) for name in names}
+        figures = {name: getattr(self, name) for name in (*names, "tolerance", "other_constraints")}
+        rules = self.constraints.to_dict() if self.constraints else None
+        return {"status": str(self.status), **figures, "constraints": rules}
 
     def to_networkx(self) -> nx.Graph:
         tree = self.instance.to_networkx(self.arcs)
-        tree.graph.update(root=self.root, regret=self.regret, status=str(self.status))
+        tree.graph.update(regret=self.regret, status=str(self.status))
+        if self.root is not None:
+            tree.graph["root"] = self.root
         return tree
 
     def __str__(self) -> str:

@@ -1,16 +1,15 @@
 """The steps that all methods share, from an instance to its solution."""
 
 import math
-import signal
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from . import clock
-from .constraints import constraint_rows
+from .constraints import constraint_rows, in_own_labels
+from .hosting import hosted
 from .incumbent import Incumbent
 from .instance import Instance
 from .kernels import ensure_compiled
@@ -38,7 +37,10 @@ def run_method(
 ) -> Solution:
     """`rows` and `extension` are further side constraints, over the instance's arc numbers."""
     method, chosen = settings.method, METHODS[settings.method]
-    rows = stacked([constraint_rows(instance, settings.constraints), rows])
+    constraints = in_own_labels(instance, settings.constraints)
+    terms: dict[str, Any] = {"constraints": constraints, "tolerance": run.gap}
+    terms["other_constraints"] = bool(len(rows.lower) or extension)
+    rows = stacked([constraint_rows(instance, constraints), rows])
     if (len(rows.lower) or extension) and not chosen.takes_rules:
         able = ", ".join(method_names(takes_rules=True))
         raise ValueError(f"{method} cannot honour side constraints; choose from {able}")
@@ -47,7 +49,7 @@ def run_method(
     improve = getattr(import_module(f"regret_milp.{chosen.module}"), chosen.function)
 
     run.started = clock.now()
-    with _interruptible(run):
+    with hosted(run):
         graph = canonical_graph(instance)
         rules = Rules.from_rows(graph.arcs, rows.renumbered(graph.origin))
         if extension:
@@ -75,7 +77,7 @@ def run_method(
     arcs = tuple(instance_arcs(instance, graph, incumbent.tree).tolist())
     last = log.trace[-1]
     figures = (last.regret, last.lower_bound, method, run.seconds, run.nodes)
-    return Solution(instance, arcs, status, *figures, tuple(log.trace))
+    return Solution(instance, arcs, status, *figures, tuple(log.trace), **terms)
 
 
 class _Log:
@@ -100,22 +102,3 @@ class _Log:
         if self.progress and (final or seconds >= self.due):
             self.due = seconds + PROGRESS_SECONDS
             self.progress(now)
-
-
-@contextmanager
-def _interruptible(run: Run) -> Iterator[None]:
-    """The first Ctrl-C asks the method to stop; a second one raises as usual."""
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    if not on_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield
-        return
-
-    def ask_to_stop(*_: object) -> None:
-        run.interrupted = True
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    signal.signal(signal.SIGINT, ask_to_stop)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)

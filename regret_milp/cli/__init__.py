@@ -6,12 +6,12 @@ A command imports the library inside `run`, so that `--help` stays quick.
 import argparse
 import atexit
 import gc
-import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn
+
+from .streams import steady_streams
 
 COMMANDS = (
     "fit", "solve", "export", "verify", "plan", "samples",
@@ -25,15 +25,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Searching numba's and pandas' modules for garbage would take a third of a small run.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # no label may cost a finished result
-    arguments = _parser().parse_args(argv)
+    with steady_streams():
+        return _run(_parser().parse_args(argv))
+
+
+def _run(arguments: argparse.Namespace) -> int:
     try:
         status = arguments.run(arguments) or 0
         sys.stdout.flush()
         return status
-    except BrokenPipeError:  # as under `| head`; Python would complain again on its way out
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as under `| head`
         return CLOSED_PIPE
     except KeyboardInterrupt:
         print("regret-milp: interrupted", file=sys.stderr)

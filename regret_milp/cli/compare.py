@@ -86,23 +86,27 @@ def run(arguments: argparse.Namespace) -> int:
             kill_after=arguments.kill_after,
             progress=lambda done, total: show(f"{done:,} of {total:,} runs"),
         )
+    writers: list[Callable[[], object]] = []
+    if arguments.plot_profiles:
+        writers.append(lambda: comparison.plot_profiles().savefig(arguments.plot_profiles))
+    if arguments.plot_bounds:
+        writers.append(lambda: comparison.plot_bounds().savefig(arguments.plot_bounds))
+    with output.keeping([] if comparison.interrupted else writers):
+        _print(comparison, arguments)
+        for notice in _notices(comparison):
+            output.notice(notice)
+    return INTERRUPTED if comparison.interrupted else int(bool(comparison.contradictions))
+
+
+def _print(comparison: Comparison, arguments: argparse.Namespace) -> None:
     if arguments.json:
         output.print_json(comparison.to_dict())
-    else:
-        table = getattr(comparison, f"to_{arguments.format}")
-        print(table(summary=arguments.summary).rstrip("\n"), flush=True)
-        several = len(comparison.runs) > len(comparison.by_method)
-        if several and arguments.format == "text" and not arguments.summary:
-            print(f"\n{table(summary=True)}", flush=True)
-    for notice in _notices(comparison):
-        output.notice(notice)
-    if comparison.interrupted:
-        return INTERRUPTED
-    if arguments.plot_profiles:
-        comparison.plot_profiles().savefig(arguments.plot_profiles)
-    if arguments.plot_bounds:
-        comparison.plot_bounds().savefig(arguments.plot_bounds)
-    return int(bool(comparison.contradictions))
+        return
+    table = getattr(comparison, f"to_{arguments.format}")
+    print(table(summary=arguments.summary).rstrip("\n"), flush=True)
+    several = len(comparison.runs) > len(comparison.by_method)
+    if several and arguments.format == "text" and not arguments.summary:
+        print(f"\n{table(summary=True)}", flush=True)
 
 
 def _instances(arguments: argparse.Namespace) -> list[Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import stat
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -85,7 +86,7 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
 
 
 def check_output(path: str | None, *, inputs: Iterable[str | os.PathLike[str]]) -> None:
-    """Before any long work: a file to be written needs its folder, and must not be an input."""
+    """Before any long work: a file to be written must be writable, and must not be an input."""
     if path is None:
         return
     if not os.path.isdir(os.path.dirname(path) or "."):
@@ -96,6 +97,23 @@ def check_output(path: str | None, *, inputs: Iterable[str | os.PathLike[str]]) 
         os.path.exists(p) and os.path.samefile(p, path) for p in inputs
     ):
         raise ValueError(f"{path} is an input, and would be overwritten; choose another name")
+    try:
+        _try_writing(path)
+    except OSError as error:
+        raise ValueError(f"{path} cannot be written: {error.strerror}") from None
+
+
+def _try_writing(path: str) -> None:
+    """It changes nothing. A file is replaced by a draft beside it, so its folder counts too."""
+    from tempfile import TemporaryFile
+
+    try:
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            return  # a pipe would wait for its reader
+        open(path, "ab").close()
+    except FileNotFoundError:
+        pass
+    TemporaryFile(dir=os.path.dirname(os.path.realpath(path))).close()
 
 
 def add_table_options(group: argparse._ArgumentGroup) -> None:

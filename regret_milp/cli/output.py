@@ -6,7 +6,7 @@ import json
 import math
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,22 @@ def notice(text: str) -> None:
 
 def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, allow_nan=False, default=str))
+
+
+@contextmanager
+def keeping(writers: Iterable[Callable[[], object]]) -> Iterator[None]:
+    """Around the printing: a closed pipe costs no file, and a file that fails costs no other."""
+    try:
+        yield
+    finally:
+        faults = []
+        for write in writers:
+            try:
+                write()
+            except (ValueError, OSError) as error:
+                faults.append(str(error))
+        if faults:
+            raise ValueError("; ".join(faults))
 
 
 @contextmanager

@@ -27,9 +27,8 @@ def run(arguments: argparse.Namespace) -> None:
         options.check_output(arguments.plot, inputs=[])
         check_plot(arguments.plot)
     result = section_five(seed=arguments.seed, interval=arguments.interval)
-    if arguments.json:
-        output.print_json(result.to_dict())
-    else:
-        print(result)
-    if arguments.plot:
-        result.plot().savefig(arguments.plot)
+    with output.keeping([lambda: result.plot().savefig(arguments.plot)] if arguments.plot else []):
+        if arguments.json:
+            output.print_json(result.to_dict())
+        else:
+            print(result)

@@ -2,12 +2,14 @@
 
 import argparse
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
 
 from ..readable import Readable
 from ..report.writing import PICTURES, PLOT_KINDS, WRITERS, check_plot, check_result_path
 from .options import check_output
+from .output import keeping
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -43,13 +45,9 @@ def check(
         check_output(arguments.plot, inputs=inputs)
 
 
-@contextmanager
-def written(result: Readable, arguments: argparse.Namespace) -> Iterator[None]:
-    """Around the printing, so that a closed pipe costs no file, and a full disk no printout."""
-    try:
-        yield
-    finally:
-        for path in arguments.output:
-            result.save(path)
-        if arguments.plot is not None:
-            result.plot(arguments.plot, kind=arguments.plot_kind)
+def written(result: Readable, arguments: argparse.Namespace) -> AbstractContextManager[None]:
+    """Around the printing."""
+    writers: list[Callable[[], object]] = [partial(result.save, path) for path in arguments.output]
+    if arguments.plot is not None:
+        writers.append(partial(result.plot, arguments.plot, kind=arguments.plot_kind))
+    return keeping(writers)

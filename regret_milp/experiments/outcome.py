@@ -9,7 +9,7 @@ import numpy as np
 from ..api import solve
 from ..instance import Edge, Instance
 from ..reductions.canonical import canonical_graph, canonical_tree
-from ..solution import Progress, Solution, Status, relative_gap
+from ..solution import Progress, relative_gap
 from ..trees.worst_case import worst_case
 from .job import Answer, Arcs, Job
 
@@ -38,8 +38,8 @@ class Outcome:
         return relative_gap(self.regret, self.lower_bound)
 
     def with_tree(self, instance: Instance, arcs: Arcs) -> "Outcome":
-        tree = Solution(instance, arcs, Status.FEASIBLE, 0.0, 0.0, self.method, 0.0)
-        return replace(self, root=tree.root, edges=tree.edges, arcs=arcs)
+        edges = [instance.edge(arc) for arc in arcs]
+        return replace(self, root=instance.root_of(arcs), edges=edges, arcs=arcs)
 
     @classmethod
     def from_record(cls, record: dict[str, Any], instance: Instance) -> "Outcome":

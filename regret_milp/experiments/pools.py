@@ -75,7 +75,21 @@ class DaskCluster:
         return 2 * sum(self._client.nthreads().values()) + 2
 
     def submit(self, job: Job, kill_after: float) -> Future[Answer]:
-        return self._executor.submit(_answer_alone, cloudpickle.dumps(job.serve), kill_after)
+        from distributed import KilledWorker
+
+        answer: Future[Answer] = Future()
+
+        def pass_on(task: Future[Answer]) -> None:
+            try:
+                answer.set_result(task.result())
+            except KilledWorker:
+                answer.set_result(Answer("crashed", error="the Dask worker that ran it died"))
+            except BaseException as error:
+                answer.set_exception(error)
+
+        task = self._executor.submit(_answer_alone, cloudpickle.dumps(job.serve), kill_after)
+        task.add_done_callback(pass_on)
+        return answer
 
     def close(self) -> None:
         self._executor.shutdown(wait=False)

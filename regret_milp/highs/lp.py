@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..linear import Entries
 from ..run import Run, Stopped
+from .scheduler import open_pool
 
 DUAL_TOLERANCE = 1e-8  # a tenth of HiGHS's own, since a bound loses it once for each column
 _Status = highspy.HighsModelStatus
@@ -35,6 +36,7 @@ class LinearProgram:
     """A minimisation that changes a little between solves, each of which starts from the last."""
 
     def __init__(self, run: Run) -> None:
+        open_pool()
         self.run = run
         self.highs = new_highs(
             presolve="off",

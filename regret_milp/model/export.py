@@ -44,10 +44,16 @@ def export(problem: Any, path: FilePath, *, constraints: Constraints | None = No
         options["skip_objective_sense"] = all(goal.is_minimizing() for goal in objectives)
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, f"model.{kind}")
-        _, symbols = model.write(str(draft), io_options=options)
+        _, symbols = model.write(str(draft), io_options=options, int_marker=kind == "mps")
         model.solutions.delete_symbol_map(symbols)
         with naming(path):
-            write_text(path, draft.read_text())
+            write_text(path, _with_true_infinities(draft.read_text()))
+
+
+def _with_true_infinities(text: str) -> str:
+    """In MPS, Pyomo gives an unbounded integer bounds of 1e21, where GLPK finds no solution."""
+    text = re.sub(r"(?m)^ LI (BOUND \S+) -10E20$", r" MI \1", text)
+    return re.sub(r"(?m)^ UI (BOUND \S+) 10E20$", r" PL \1", text)
 
 
 def _numbered(instance: Instance) -> Instance:

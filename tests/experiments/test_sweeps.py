@@ -154,3 +154,17 @@ def test_a_file_that_is_no_journal_is_left_alone(text, tmp_path):
 def test_two_sweeps_cannot_share_a_journal(tmp_path):
     with closing(Journal(tmp_path / "runs")), pytest.raises(ValueError, match="another sweep"):
         rm.compare("uniform-10-1", "midpoint", journal=tmp_path / "runs", workers=0)
+
+
+def test_a_dask_worker_that_dies_leaves_a_row():
+    distributed = pytest.importorskip("distributed")
+
+    def method(instance):
+        os.kill(os.getppid(), signal.SIGTERM)  # the worker of this test's own cluster
+        time.sleep(60)
+
+    scheduler = {"dashboard": False, "allowed_failures": 0}
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(host="127.0.0.1", scheduler_kwargs=scheduler, **options) as dask:
+        runs = rm.compare("uniform-10-1", method, cluster=dask.scheduler_address).runs
+    assert [run.status for run in runs] == ["crashed"] and "Dask worker" in runs[0].error

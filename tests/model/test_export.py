@@ -73,3 +73,16 @@ def test_a_refused_export_leaves_the_old_file(tmp_path):
         with pytest.raises(ValueError, match=message):
             rm.export(rm.generate("uniform", 110), tmp_path / name)
         assert (tmp_path / name).read_text() == "old"
+
+
+@pytest.mark.parametrize("name", ["model.mps", "model.lp"])
+@pytest.mark.parametrize("solver", [by_highs, pytest.param(by_glpk, marks=needs_glpk)])
+def test_unbounded_integers_stay_unbounded_and_whole(tmp_path, name, solver):
+    model = rm.build_model(rm.generate("plane50", 5))
+    model.below, model.above = pyo.Var(domain=pyo.Integers), pyo.Var(domain=pyo.Integers)
+    children = sum(model.x[0, :])
+    model.even = pyo.Constraint(expr=children == 2 * model.below + 100)
+    model.many = pyo.Constraint(expr=3 * model.above == children + 98)
+    rm.export(model, tmp_path / name)
+    assert solver(tmp_path / name) == pytest.approx(rm.solve(model).regret)
+    assert (pyo.value(children), model.below.value, model.above.value) == (4, -48, 34)

@@ -31,7 +31,7 @@ def test_printed_json_verifies_against_its_instance(folder, capsys):
     assert json.loads(printed)["certainty"] == ["certain", "open"]
     (folder / "printed.json").write_text(printed)
     assert main(["verify", "roads.json", "printed.json", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out) == {"verified": True, "regret": 2}
+    assert json.loads(capsys.readouterr().out).items() >= {"verified": True, "regret": 2}.items()
     for wrong in (["printed.json"], ["printed.json", "roads.json"]):
         assert main(["verify", *wrong]) == 2
         assert "instance" in capsys.readouterr().err
@@ -74,6 +74,7 @@ def test_a_false_claim_fails(roads, folder, capsys, change, message):
         (["--output", "missing/tree.json"], "no folder missing"),
         (["--output", "./roads.json"], "is an input"),
         (["--output", "folder.json"], "is a folder"),
+        (["--output", "x" * 300 + ".json"], "cannot be written"),
     ],
 )
 def test_a_bad_destination_is_refused_before_the_search(

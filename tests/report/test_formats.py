@@ -74,12 +74,12 @@ def test_a_saved_fit_loads_again(iid, tmp_path):
     ("change", "message"),
     [
         ({"regret": 1.5}, "the regret is given as 1.5, but the tree's is 2.0"),
-        ({"version": 2}, "format version 2"),
+        ({"version": 3}, "format version 3"),
         ({"format": None}, "not a saved result"),
         ({"instance": {"edges": 3}}, 'in "instance": not node-link'),
         ({"trace": [[1]]}, '"trace" is damaged'),
         ({"status": "best"}, "\"status\" is 'best'"),
-        ({"fit": {}}, '"fit" is damaged'),
+        ({"fit": {}}, 'in "fit": the result has no'),
     ],
 )
 def test_a_changed_file_is_refused(roads, tmp_path, change, message):
