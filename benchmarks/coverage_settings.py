@@ -42,6 +42,13 @@ def chain(size: int, own: float, link: float) -> Floats:
     return own * np.eye(size) + link * np.eye(size, k=-1)
 
 
+def hub(size: int, memory: float, link: float) -> Floats:
+    """One slow signal drives half of the others, which form a chain."""
+    coefficients = chain(size, 0.4, 0.2)
+    coefficients[0, 0], coefficients[1::2, 0] = memory, link
+    return coefficients
+
+
 def linear(coefficients: Any, noise: Any = 0.0) -> Process:
     """A VAR, seen through white noise with this standard deviation for each signal."""
     network = VarNetwork(coefficients)
@@ -357,6 +364,11 @@ def _slow_groups() -> Iterator[tuple[str, dict[str, Any], dict[str, Process], tu
         "oscillating": linear([[[1.6, 0], [0.05, 0.5]], [[-0.99, 0], [0, 0]]], 2),
     }
     yield "slow, coupled", first, harder, sizes
+    hubs = {
+        f"ρ {rho}, link {link}, noise {noise}": linear(hub(8, rho, link), noise)
+        for rho, (link, noise) in product((0.98, 0.995, 0.999), ((0.05, 0), (0.3, 0), (0.1, 2)))
+    }
+    yield "slow hub", first, hubs, (300, 1000, 5000)
     yield "slow, chosen order", {}, harder, sizes[:2]
     for name, is_coupled in (("independent", False), ("coupled", True)):
         switches = {

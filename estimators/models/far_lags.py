@@ -142,13 +142,24 @@ def peaks_of(series: np.ndarray, order: int, reach: int, threshold: float) -> Pe
         squares = irfft(spectra.transpose(1, 2, 0))[..., 1 : reach + 1] ** 2
         lags = squares[..., order:].argmax(axis=2) + order
         heights = np.take_along_axis(squares, lags[..., None], 2)[..., 0] / rows[some]
-        # A shared cycle or drift lifts every lag, and is no delay. Chance has the median 0.45.
         high = heights > threshold
-        level = np.median(squares[high], axis=1) / rows[some][high]
+        own = (some[:, None] == np.arange(signals))[high]
+        level = _level(squares[high], order * own, lags[high]) / rows[some][high]
         high[high] = heights[high] > threshold * level
         peaks.lags[some], peaks.heights[some] = lags + 1, heights * high
         peaks.near[some] = squares[..., :order].max(axis=2, initial=0) / rows[some]
     return peaks
+
+
+def _level(squares: Floats, first: Integers, peak: Integers) -> Floats:
+    """What a peak must stand out from: the median of all lags, and of those that lead up to it.
+
+    A shared cycle lifts every lag, and a slowly fading memory the early ones. Neither is a delay.
+    """
+    lags = np.arange(squares.shape[1])
+    leading = np.where((first[:, None] <= lags) & (lags < peak[:, None]), squares, np.inf)
+    before = np.sort(leading)[np.arange(len(peak)), (peak - first) // 2]
+    return np.maximum(np.median(squares, axis=1), before)
 
 
 def _order_falls_short(sample: Sample, peaks: Peaks, pairs: Pairs, threshold: float) -> bool:
