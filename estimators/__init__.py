@@ -1,6 +1,7 @@
 """Samples in, simultaneous confidence intervals on information out."""
 
 from estimators.checks import DataError
+from estimators.data.layout import Layout
 from estimators.information import directed_information, mutual_information
 from estimators.intervals.result import Intervals
 from estimators.intervals.table import INTERVALS
@@ -27,6 +28,7 @@ __all__ = [
     "FiniteSampleBound",
     "GaussianTree",
     "Intervals",
+    "Layout",
     "Likelihood",
     "MarkovNetwork",
     "Model",

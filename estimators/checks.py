@@ -1,16 +1,17 @@
 """Errors in the data, checks of options, and the wording that their messages share."""
 
 import math
+import shlex
 from collections.abc import Hashable, Iterable
 from numbers import Real
-from typing import Any
+from typing import Any, SupportsInt
 
 
 class DataError(ValueError):
     """A fault in one column. `row` counts from 0 through all trials, as they were handed over."""
 
     def __init__(
-        self, reason: str, column: Hashable = None, row: int | None = None, advice: str = ""
+        self, reason: str, column: Hashable = None, row: SupportsInt | None = None, advice: str = ""
     ) -> None:
         super().__init__(reason, column, row, advice)
         self.reason, self.column, self.advice = reason, column, advice
@@ -27,7 +28,12 @@ class DataError(ValueError):
 
 
 def no_signal(label: Hashable, reason: str) -> DataError:
-    return DataError(reason, label, advice=f"; leave it out (--drop {label})")
+    return DataError(reason, label, advice=f"; leave it out (--drop {as_typed(label)})")
+
+
+def as_typed(label: Hashable) -> str:
+    """For advice on an option: safe to paste into a shell, and to print in a terminal."""
+    return shlex.quote(text) if (text := str(label)).isprintable() else repr(text)
 
 
 def listed(labels: Iterable[Hashable], most: int = 8) -> str:

@@ -1,12 +1,12 @@
 """Directed and mutual information for all pairs of columns, with simultaneous intervals."""
 
-from collections.abc import Hashable
 from typing import Any
 
 from estimators.checks import whole_number
-from estimators.data.recording import as_recording
-from estimators.data.screening import drop_clocks, split_trials
-from estimators.data.spikes import binned_spikes, refuse_unbinned
+from estimators.data.labels import Names
+from estimators.data.layout import Layout
+from estimators.data.reading import read
+from estimators.data.spikes import binned_spikes
 from estimators.data.timeline import differenced
 from estimators.estimation import Method, estimate_pairs, interval_method
 from estimators.intervals.result import Intervals
@@ -20,18 +20,19 @@ def directed_information(
     order: int | None = None,
     model: str | Model | None = None,
     confidence: float = 0.95,
-    trial: Hashable | None = None,
+    trial: Names = None,
     difference: bool = False,
     bins: int | None = None,
     bin_width: float | None = None,
     interval: str | Method = "default",
-    **interval_options: Any,
+    **options: Any,
 ) -> Intervals:
     """What each column's past tells of each other column's present, beyond that column's own past.
 
     Args:
-        data: A DataFrame or an (n, m) array whose rows are time. Several trials come as a list of
-            those, or as a (trials, n, m) array. A missing value is a gap that no lag crosses.
+        data: A DataFrame, an xarray or an (n, m) array whose rows are time. Several trials come
+            as a list of those, or as a (trials, n, m) array. A clock among the columns or in the
+            index orders the rows. No lag crosses an absent row or a missing value.
         order: How many past steps count. By default it is chosen from the data.
         model: A name in `MODELS`, or a `Model`. By default it is chosen from the data.
         confidence: The chance that all the intervals hold at once.
@@ -40,7 +41,8 @@ def directed_information(
         bins: Cut each signal into this many equally full bins: the model "quantile".
         bin_width: Read `data` as spikes, and count them in bins this wide. They come as a table
             of unit and time, or as a list or dict with each unit's times.
-        interval: A name in `INTERVALS`. Further keywords go to that method.
+        interval: A name in `INTERVALS`.
+        options: Those of `Layout`, such as `time`, `long` and `missing`, and the interval's own.
 
     >>> import numpy as np
     >>> x, y = np.random.default_rng(0).normal(size=(2, 2000))
@@ -50,14 +52,13 @@ def directed_information(
     ('gaussian', 1, [[False, True], [False, False]])
     """
     order = None if order is None else whole_number("order", order, 1)
-    method = interval_method(interval, interval_options)
+    layout = Layout.taken_from(options, trial=trial)
+    method = interval_method(interval, options)
     chosen = named_model(model, bins)
     if bin_width is None:
-        recording = split_trials(as_recording(data), trial)
-        refuse_unbinned(recording)
-        recording = drop_clocks(recording, in_time=True)
+        recording = read(data, layout, in_time=True)
     else:
-        recording, chosen = for_spike_model(binned_spikes(data, bin_width, trial), chosen)
+        recording, chosen = for_spike_model(binned_spikes(data, bin_width, layout), chosen)
     if difference:
         recording = differenced(recording)
     return estimate_pairs(recording, chosen, order, confidence, method)
@@ -71,7 +72,7 @@ def mutual_information(
     bins: int | None = None,
     unordered: bool = False,
     interval: str | Method = "default",
-    **interval_options: Any,
+    **options: Any,
 ) -> Intervals:
     """What each column tells of each other column, where the rows are independent samples.
 
@@ -85,9 +86,10 @@ def mutual_information(
     >>> (mutual_information(x).lower[0] > 0).tolist()
     [False, True, False]
     """
-    method = interval_method(interval, interval_options)
+    layout = Layout.taken_from(options)
+    method = interval_method(interval, options)
     chosen = named_model(model, bins)
     if chosen and not chosen.independent_rows:
         raise ValueError(f"the {chosen.name} model is for rows in time, not for independent rows")
-    recording = drop_clocks(as_recording(data), in_time=False)
+    recording = read(data, layout, in_time=False)
     return estimate_pairs(recording, chosen, 0, confidence, method, unordered=unordered)

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from estimators.data.recording import as_recording
-from estimators.data.screening import drop_clocks
+from estimators.data.layout import Layout
+from estimators.data.reading import read
 from estimators.data.timeline import complete_rows
 from estimators.information import directed_information, mutual_information
 from estimators.intervals.default import Bounds, Estimation
@@ -41,13 +41,13 @@ class PilotBound(AsymptoticBound):
 
 
 def pilot_exponent(
-    data: Any, *, model: str | None = None, bins: int | None = None
+    data: Any, *, model: str | None = None, bins: int | None = None, **layout: Any
 ) -> PilotExponent:
     """K_P if further rows are distributed as these are. The options are `mutual_information`'s."""
-    found = mutual_information(data, model=model, bins=bins)
+    found = mutual_information(data, model=model, bins=bins, **layout)
     chosen = named_model(found.model, bins)
     assert chosen is not None
-    recording, _ = complete_rows(drop_clocks(as_recording(data), in_time=False))
+    recording, _ = complete_rows(read(data, Layout(**layout), in_time=False))
     values = chosen.prepare(recording.values)
     law: Law
     if values.dtype.kind == "u":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -11,17 +12,17 @@ from .analysis.regret import max_regret
 from .api import settings_from, solve
 from .bridge import import_estimators
 from .files.labels import find_label
-from .files.recordings import load_recording
+from .files.recordings import read_files
+from .files.table import ReadOptions
 from .fitted import Fit
 from .instance import Instance
-from .solution import Solution, Status
+from .solution import NoTreeError, Solution, Status
 
 if TYPE_CHECKING:
     from estimators import Intervals
 
 FIT_SECONDS = 60.0
-_SEARCH_KEYWORDS = ("method", "gap", "threads", "seed", "progress")
-READING_OPTIONS = ("columns", "drop", "trial", "header", "sheet", "decimal")
+_SEARCH_KEYWORDS = ("method", *(solve.__kwdefaults__ or ()))
 
 
 def fit(
@@ -33,13 +34,14 @@ def fit(
 ) -> Fit:
     """The minimax-regret tree of who drives whom, or with `iid=True` of what depends on what.
 
-    `data` is a DataFrame, an (n, m) array or a file, whose rows are time; or a list of those, one
-    for each trial. The tree chooses its own root unless `root` is given. The search stops after
-    a minute by default. `options` are:
+    `data` is a DataFrame, an xarray, an (n, m) array or a file, whose rows are time; or a list of
+    those, one for each trial. The tree chooses its own root unless `root` is given. The search
+    stops after a minute by default. `options` are:
 
-    - `method`, `gap`, `threads`, `seed` and `progress`, as in `solve`;
+    - the keywords of `solve`, such as `method`, `constraints` and `seed`;
     - `iid=True`, where the rows are independent samples;
-    - `columns` and `drop`, and for a file `header`, `sheet` and `decimal`, as in `read_recording`;
+    - the keywords of `estimators.Layout` (`columns`, `drop`, `time`, `long`, `missing`, ...), and
+      for a file `header`, `sheet` and `decimal`, as in `read_recording`;
     - the keywords of `estimators.directed_information` (`order`, `model`, `confidence`, ...), or
       of `estimators.mutual_information`.
 
@@ -53,15 +55,18 @@ def fit(
     settings = settings_from(time_limit=time_limit, **search)  # a slip should not cost the wait
     intervals = estimate_intervals(data, seed=settings.seed, **options)
     instance = interval_instance(intervals, root)
-    return beside_point_tree(intervals, solve(instance, time_limit=time_limit, **search))
+    robust = solve(instance, time_limit=time_limit, **search)
+    return beside_point_tree(intervals, robust, time_limit)
 
 
 def estimate_intervals(data: Any, *, iid: bool = False, seed: int = 0, **options: Any) -> Intervals:
     estimators = import_estimators()
     estimator = estimators.mutual_information if iid else estimators.directed_information
-    for name in _keywords(estimators.directed_information) - _keywords(estimator):
+    other = estimators.directed_information if iid else estimators.mutual_information
+    for name in _keywords(other) - _keywords(estimator):
         if (value := options.pop(name, None)) is not None and value is not False:
-            raise ValueError(f"{name} is for rows in time, and does not go with iid")
+            rows = "rows in time, and does not go with" if iid else "independent rows, and needs"
+            raise ValueError(f"{name} is for {rows} iid")
     interval = estimators.INTERVALS.get(options.get("interval"))
     if interval and "seed" in _keywords(interval):
         options["seed"] = seed
@@ -69,14 +74,19 @@ def estimate_intervals(data: Any, *, iid: bool = False, seed: int = 0, **options
 
 
 def apply_estimator(estimator: Callable[..., Any], data: Any, **options: Any) -> Any:
-    """Its result on data or files, with the reader's notices before its own."""
-    reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
-    loaded = load_recording(data, spikes=options.get("bin_width") is not None, **reading)
-    if loaded.trial is not None:
-        options["trial"] = loaded.trial
-    with loaded.placing_errors():
-        result = estimator(loaded.data, **options)
-    return replace(result, notices=(*loaded.notices, *result.notices))
+    """Its result on data in memory, or on files with the reader's notices before its own."""
+    reading = {name: options.pop(name, None) for name in ("header", "sheet", "decimal")}
+    paths = list(data) if isinstance(data, list | tuple) and data else [data]
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        return estimator(data, **options)
+    _, words = import_estimators().Layout(missing=options.get("missing")).marks
+    spikes = options.get("bin_width") is not None
+    files = read_files(paths, ReadOptions(spikes=spikes, missing=words, **reading))
+    if options.get("drop") is None:
+        options["drop"] = ()  # so that the numbers of an array's columns count as their names
+    with files.placing_errors(turned=options.get("axes") is not None):
+        result = estimator(files.data, **options)
+    return replace(result, notices=(*files.notices, *result.notices))
 
 
 def interval_instance(intervals: Intervals, root: Hashable | None = None) -> Instance:
@@ -90,12 +100,19 @@ def interval_instance(intervals: Intervals, root: Hashable | None = None) -> Ins
     )
 
 
-def beside_point_tree(intervals: Intervals, robust: Solution) -> Fit:
+def beside_point_tree(intervals: Intervals, robust: Solution, time_limit: float | None) -> Fit:
     instance = robust.instance
     # The likelihood of a tree is the sum of the plug-in informations, bias and all.
     matrix = intervals.estimate if instance.directed else intervals.plugin
     weights = matrix[instance.source, instance.target]
-    heaviest = solve(replace(instance, lower=weights, upper=weights), "midpoint")
+    known = replace(instance, lower=weights, upper=weights)
+    if robust.constraints is None:
+        heaviest = solve(known, "midpoint")
+    else:  # where weights are known, the tree of least regret is the heaviest
+        try:
+            heaviest = solve(known, constraints=robust.constraints, time_limit=time_limit)
+        except NoTreeError:  # in the time given
+            heaviest = robust
     point = replace(robust, method="point-estimates", seconds=heaviest.seconds, nodes=0, trace=())
     # Where both are heaviest, as among estimates of 0, a difference would mean nothing.
     if weights[list(heaviest.arcs)].sum() > weights[list(robust.arcs)].sum() * (1 + 1e-12):

@@ -78,6 +78,14 @@ def test_both_trees_keep_a_given_root():
     assert fit.solution.root == fit.point_solution.root == 7
 
 
+def test_both_trees_keep_the_constraints():
+    rules = rm.Constraints(forbidden=[("V1", "V2")], max_children=1)
+    fit = rm.fit(CORTEX, order=1, constraints=rules)
+    for tree in (fit.solution, fit.point_solution):
+        assert ("V1", "V2") not in tree.edges and len({edge[0] for edge in tree.edges}) == 7
+    assert fit.estimates[list(fit.point_solution.arcs)].sum() >= fit.weight
+
+
 def test_keywords_reach_the_estimator_and_the_data_stay_as_they_were():
     frame, options = CORTEX.copy(), {"order": 2, "model": "copula", "confidence": 0.9}
     fit = rm.fit(frame, drop=["V1"], difference=True, **options)

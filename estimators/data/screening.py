@@ -1,74 +1,108 @@
-"""Columns that are no signals: trial names, dates, row numbers, constants and copies."""
+"""Columns that are no signals: clocks, identifiers, remarks, constants and copies."""
 
-import re
-from collections.abc import Hashable
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from estimators.arrays import Floats, Integers
-from estimators.checks import listed, no_signal
-from estimators.data.recording import FEW_SYMBOLS, Recording
+from estimators.arrays import Floats
+from estimators.checks import no_signal
+from estimators.data import calendar, clocks, labels
+from estimators.data.columns import FEW_SYMBOLS, Column
+from estimators.data.dates import MONTHS, WEEKDAYS
+from estimators.data.keys import Keys, names_things, numbers_in_disorder
+from estimators.data.ticks import is_monotone, rises_and_falls
 
-TRIAL_NAME = re.compile(r"(trial|subject|subj|session|epoch|participant|run)[ _]?(id|no|number)?")
-CLOCK_NAME = re.compile(
-    r"(t|time|timestamp|date|datetime|year|yr|month|mo|week|day|dy|doy|hour|minute|seconds?"
-    r"|index|row|id|sample|frame|step|unnamed: \d+)([ _(\[].*)?"
-)
-CALENDAR_NAME = re.compile(r"year|yr|quarter|month|mo|week|weekday|day|dy|doy|hour|minute")
-
-
-def split_trials(recording: Recording, trial: Hashable | None) -> Recording:
-    """Start a trial wherever the trial column changes, and take that column out."""
-    if trial is None:
-        found = [label for label in recording.labels if _marks_trials(label, recording)]
-        if found:
-            recording = recording.noting(
-                f"Took {listed(found)} to mark trials: no lag crosses from one to the next."
-            )
-    elif trial in recording.labels:
-        found = [trial]
-    else:
-        raise ValueError(f"there is no trial column {trial!r} among {listed(recording.labels)}")
-    for label in found:
-        recording = _split_by(recording, label)
-    return recording
+FEWEST_VALUES = 10
+_CLOCK, _NAME = "counts rows or time, and is no signal", "names rows or trials, and is no signal"
+_CONSTANT, _EMPTY, _FIXED = "is constant", "has hardly any values", "is constant in each trial"
+# What is said of one such column, and of several.
+NO_SIGNALS = {
+    _CLOCK: "dates, times and row numbers are not signals",
+    _NAME: "names and identifiers are not signals",
+    _CONSTANT: "constant or nearly empty columns tell nothing",
+    _EMPTY: "constant or nearly empty columns tell nothing",
+    _FIXED: "what never changes within a trial is no signal",
+}
 
 
-def _split_by(recording: Recording, label: Hashable) -> Recording:
-    names = recording.values[recording.labels.index(label)]
-    if np.isnan(names).any():
-        raise recording.error("marks the trials, but is empty", label, np.isnan(names).argmax())
-    earlier = np.searchsorted(recording.starts, np.arange(len(names)), side="right")
-    if _take_turns(names):
-        _, first, codes = np.unique(names, return_index=True, return_inverse=True)
-        rows = np.lexsort((first[codes], earlier))
-        recording = recording.taking(rows)
-        names, earlier = names[rows], earlier[rows]
-    changes = np.flatnonzero((np.diff(names) != 0) | (np.diff(earlier) != 0)) + 1
-    return replace(recording, starts=np.append(0, changes)).without([label])
+def reason_to_leave_out(
+    column: Column, keys: Keys, in_time: bool, columns: Sequence[Column]
+) -> str | None:
+    """One of `NO_SIGNALS`, or None for a signal."""
+    if column in keys.marks:
+        return _NAME
+    if column.kind in ("dates", "durations") or (keys.clock and column in keys.clock.columns):
+        return _CLOCK
+    if _is_idle(column):
+        return _EMPTY
+    if column.fault:
+        return None  # for which it will be refused
+    if column.span[0] == column.span[1]:
+        return _CONSTANT
+    if not labels.SIGNAL.fullmatch(column.name) and _tells_time(column, keys, in_time):
+        return _CLOCK
+    if _identifies(column, columns):
+        return _NAME
+    # Among independent rows, a trait of the subjects is a variable, unless it is another name.
+    renames = keys.marks and names_things(column) and len(column.distinct) > (~keys.within).sum()
+    return _FIXED if (in_time or renames) and _is_fixed(column, keys) else None
 
 
-def _take_turns(names: Floats) -> bool:
-    """Whether the rows are sorted by time, with one for each trial at each time."""
-    changes = np.count_nonzero(np.diff(names))
-    return bool(changes > 0.9 * len(names)) and len(np.unique(names)) <= len(names) / 2
+def _is_idle(column: Column) -> bool:
+    """Empty, or a sparse column of remarks."""
+    if column.kind == "numbers" and len(column.probe) >= FEWEST_VALUES and not column.fault:
+        return False
+    present, rows = int(np.count_nonzero(~np.isnan(column.values))), len(column.values)
+    if column.kind == "words":
+        return present < rows / 4 or bool(labels.REMARK.fullmatch(column.name))
+    return present < min(FEWEST_VALUES, rows / 4)
 
 
-def drop_clocks(recording: Recording, *, in_time: bool) -> Recording:
-    """Leave out dates and row numbers. An array is refused instead: its columns would shift."""
-    clocks = [
-        label
-        for label, signal in zip(recording.labels, recording.values, strict=True)
-        if label in recording.dates
-        or (label not in recording.words and _is_clock(label, signal, recording.starts, in_time))
-    ]
-    if not clocks:
-        return recording
-    if not recording.labelled:
-        raise no_signal(clocks[0], "counts rows or time, and is no signal")
-    notice = f"Left out {listed(clocks)}: dates, times and row numbers are not signals."
-    return recording.without(clocks).noting(notice)
+def _tells_time(column: Column, keys: Keys, in_time: bool) -> bool:
+    if column.kind == "words":
+        names = {word[:3].lower() for word in column.words[:100]}
+        calendar_words = len(names) > 3 and (names <= set(WEEKDAYS) or names <= set(MONTHS))
+        return calendar_words and (in_time or _advances(column.values[keys.rows]))
+    weekday = labels.WEEKDAY.fullmatch(column.name)
+    if weekday or calendar.names_a_part(column):
+        if in_time and weekday:
+            return True
+        varied = len(column.distinct) > 2 and (np.diff(column.values) < 0).any()
+        if (in_time or varied or keys.clock) and _advances(column.values[keys.rows]):
+            return True
+    timely = in_time and labels.TIME.fullmatch(column.name) and column.label != "T"
+    if timely and is_monotone(keys.steps(column.values)):
+        return True
+    orders = [(column.values, keys.trials)]
+    if keys.moved:
+        orders.append((column.values[keys.rows], keys.trials[keys.rows]))
+    return any(clocks.counts_along(*order, strictly=not in_time) for order in orders)
+
+
+def _advances(values: Floats) -> bool:
+    fewer, more = sorted(rises_and_falls(np.diff(values)))
+    return more > 2 * fewer
+
+
+def _identifies(column: Column, columns: Sequence[Column]) -> bool:
+    if labels.TRIAL.fullmatch(column.name) and column.name != "run" and column.whole:
+        return True
+    if labels.IDENTIFIER.fullmatch(column.name) and column.whole:
+        return len(column.distinct) > FEW_SYMBOLS
+    named = labels.ROW_NUMBER.fullmatch(column.name) or labels.ENTITY.fullmatch(column.name)
+    if named and column.whole and len(column.distinct) == len(column.values):
+        return True
+    if column.kind == "words":
+        return len(column.words) > max(FEW_SYMBOLS, 0.9 * len(column.values))
+    if not (numbers_in_disorder(column) and column.whole):
+        return False
+    ranks = sum(map(numbers_in_disorder, columns[:10]))
+    return ranks < max(2, len(columns[:10]) / 2)
+
+
+def _is_fixed(column: Column, keys: Keys) -> bool:
+    first = column.values[keys.rows[:2]]
+    return first[0] == first[-1] and not (np.abs(keys.steps(column.values)) > 0).any()
 
 
 def check_signals(values: Floats, labels: tuple[Hashable, ...]) -> None:
@@ -100,55 +134,3 @@ def _shape(signal: Floats) -> Floats:
     shifted = signal - signal[0]
     shifted /= np.abs(shifted).max()
     return shifted * np.sign(shifted[np.flatnonzero(shifted)[0]]) + 0.0
-
-
-def _name(label: Hashable) -> str:
-    return str(label).strip().lower()
-
-
-def _marks_trials(label: Hashable, recording: Recording) -> bool:
-    """By its name, and by staying put or taking turns. A "run" that is on or off is a signal."""
-    if not TRIAL_NAME.fullmatch(_name(label)):
-        return False
-    names = recording.values[recording.labels.index(label)]
-    stretches, distinct = np.count_nonzero(np.diff(names)) + 1, len(np.unique(names))
-    if _name(label) == "run" and stretches > distinct and distinct < 3:
-        return False
-    return bool(stretches <= len(names) / 2) or _take_turns(names)
-
-
-def _is_clock(label: Hashable, signal: Floats, starts: Integers, in_time: bool) -> bool:
-    # A clock never turns back, but for a restart, and the first rows rule out most signals.
-    head = np.diff(signal[:1000])
-    fewer, more = sorted([np.count_nonzero(head < 0), np.count_nonzero(head > 0)])
-    if fewer > 0.6 * more + 1:
-        return False
-    steps = np.delete(np.diff(signal), starts[(starts > 0) & (starts < len(signal))] - 1)
-    steps = steps[~np.isnan(steps)]
-    if np.count_nonzero(steps < 0) > np.count_nonzero(steps > 0) + (steps == 0).any():
-        steps = -steps  # the newest row is first
-    if len(steps) < 4 or not (steps > 0).any():
-        return False
-    tick = np.median(steps[steps > 0])
-    # Rounded times step unevenly, but by a few amounts; a steep trend steps by many.
-    rounded = len(np.unique((steps / tick).round(3))) <= min(30, len(steps) / 4)
-    on_tick = np.abs(steps - tick) <= tick * (1e-3 if not in_time else 0.4 if rounded else 0.05)
-    # A chain of a few symbols may mostly step up by one, but not always.
-    faultless = (on_tick | (steps < 0)).all() or len(np.unique(signal)) > FEW_SYMBOLS
-    if on_tick.mean() >= 0.8 and faultless and (in_time or (steps > 0).all()):
-        return True
-    if CLOCK_NAME.fullmatch(_name(label)) and (steps > 0).all():
-        return True
-    if not in_time:
-        return False
-    if (steps > 0).all():
-        return on_tick.mean() >= 0.6  # working days, or dates written as 20240131
-    rises, restarts = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    if CALENDAR_NAME.fullmatch(_name(label)):
-        return bool(rises > restarts)
-    if CLOCK_NAME.fullmatch(_name(label)) and rises > 10 * restarts:
-        return True
-    # A year or a month without its name: it moves up one tick after evenly long waits.
-    waits = np.diff(np.flatnonzero(steps))
-    even = len(waits) >= 3 and waits.std() <= 0.1 * waits.mean()
-    return bool(even and rises > 4 * restarts and on_tick[steps > 0].all())

@@ -1,39 +1,59 @@
 """Spike times, or any other events, as counts in bins."""
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from estimators.arrays import Floats, Integers
-from estimators.checks import check_positive, listed
-from estimators.data.recording import Recording, as_recording
+from estimators.checks import DataError, check_positive, listed
+from estimators.data import labels
+from estimators.data.columns import Column, Table, as_table
+from estimators.data.keys import numbered
+from estimators.data.layout import Layout
+from estimators.data.recording import Recording
+from estimators.data.ticks import Tick, is_even
 
 MOST_BINS = 200_000_000  # over all units
-TIME_NAME = re.compile(r"(.*[ _])?(t|times?|timestamps?|seconds?|s|ms)([ _(\[].*)?", re.IGNORECASE)
+TIME_NAME = re.compile(r"(.* )?(t|times?|timestamps?|seconds?|s|ms|samples?)( .*)?")
+Events = tuple[list[Any], Integers, Floats, Integers]
+"""The units' labels, and each event's unit, time and trial."""
 
 
-def binned_spikes(data: Any, bin_width: float, trial: Hashable | None) -> Recording:
+def binned_spikes(data: Any, bin_width: float, layout: Layout, keep: Any = None) -> Recording:
     """Count each unit's events in bins whose edges are multiples of `bin_width`."""
     check_positive("bin_width", bin_width)
-    labels, units, times, trials = _events(data, trial)
+    names, units, times, trials = _events(data, layout, keep)
     if not len(times) or not np.isfinite(times).all():
         raise ValueError("the spike times must be finite numbers, and there must be some")
-    bins = np.floor(times / bin_width + 1e-9)  # 0.3 / 0.1 falls just short of 3
+    # 0.3 / 0.1 falls just short of 3, and hours into a record the rounding is that much coarser.
+    bins = times / bin_width
+    bins = np.floor(bins + np.maximum(1e-9, 8 * np.spacing(np.abs(bins))))
+    trials = np.unique_inverse(trials).inverse_indices
     first, last = np.full(trials.max() + 1, np.inf), np.full(trials.max() + 1, -np.inf)
     np.minimum.at(first, trials, bins)
     np.maximum.at(last, trials, bins)
     edges = np.concatenate([[0], np.cumsum(last - first + 1)])
-    if edges[-1] * len(labels) > MOST_BINS:
+    if edges[-1] * len(names) > MOST_BINS:
         raise ValueError(
-            f"a bin width of {bin_width:g} makes {edges[-1]:,.0f} bins for each of {len(labels)} "
+            f"a bin width of {bin_width:g} makes {edges[-1]:,.0f} bins for each of {len(names)} "
             f"units, and the limit is {MOST_BINS:,} in all; use wider bins"
         )
-    counts = np.zeros((len(labels), int(edges[-1])))
+    counts = np.zeros((len(names), int(edges[-1])))
     np.add.at(counts, (units, (bins - first[trials] + edges[trials]).astype(int)), 1)
-    notice = f"Counted {len(times):,} spikes of {len(labels)} units in {counts.shape[1]:,} bins."
-    return Recording(counts, labels, edges[:-1].astype(int), labelled=True, notices=(notice,))
+    notice = f"Counted {len(times):,} spikes of {len(names)} units in {counts.shape[1]:,} bins."
+    lengths = np.diff(edges).astype(int)
+    return Recording(
+        counts,
+        tuple(names),
+        edges[:-1].astype(int),
+        notices=(notice,),
+        trials=np.repeat(np.arange(len(lengths)), lengths),
+        steps=np.arange(counts.shape[1]) + np.repeat(first - edges[:-1], lengths).astype(int),
+        tick=Tick(bin_width, ""),
+        from_events=True,
+    )
 
 
 def without_idle_units(recording: Recording) -> Recording:
@@ -50,60 +70,81 @@ def without_idle_units(recording: Recording) -> Recording:
     return recording.without(idle).noting(notice)
 
 
-def refuse_unbinned(recording: Recording) -> None:
+def refuse_unbinned(table: Table) -> None:
     """A list of spikes has two columns of numbers too, and must not pass for two signals."""
-    if len(recording.labels) != 2 or recording.values.shape[1] < 50:
+    columns = [column for column in table.columns if not column.in_index]
+    if len(columns) != 2 or len(table.parts) < 50:
         return
-    for units, times in (recording.values, recording.values[::-1]):
-        if (units[:50] % 1).any() or not (times[:50] % 1).any():
+    for unit, time in (columns, columns[::-1]):
+        if not unit.whole or (time.whole and not TIME_NAME.fullmatch(time.name)):
             continue
-        by_unit = np.argsort(units, kind="stable")
-        same = np.diff(units[by_unit]) == 0
-        if 0.8 < same.mean() < 1 and (np.diff(times[by_unit])[same] > 0).all():
+        by_unit = np.argsort(unit.values, kind="stable")
+        same = np.diff(unit.values[by_unit]) == 0
+        waits = np.diff(time.values[by_unit])[same]
+        if 0.8 < same.mean() < 1 and (waits >= 0).all() and not is_even(np.diff(time.distinct)):
             raise ValueError(
                 "the data look like a list of spikes, each with its unit and time; "
                 "give a bin width (--bin-width) to count them"
             )
 
 
-def _events(data: Any, trial: Hashable | None) -> tuple[tuple, Integers, Floats, Integers]:
-    """The units' labels, and each event's unit, time and trial."""
-    if isinstance(data, list | tuple) and not _is_pairs(data):
+def _events(data: Any, layout: Layout, keep: Any) -> Events:
+    """The names in `columns` and `drop` are units, and columns only if there are some to spare."""
+    wanted, unwanted = layout.columns, layout.drop
+    units: Integers
+    trials: Integers
+    if isinstance(data, list | tuple) and not _is_rows(data):
         data = dict(enumerate(data))
     if isinstance(data, Mapping):
-        if trial is not None:
+        if layout.trial is not None:
             raise ValueError("a trial column needs the spikes as a table of trial, unit and time")
         trains = [np.ravel(np.asarray(train, dtype=float)) for train in data.values()]
         units = np.repeat(np.arange(len(trains)), [len(train) for train in trains])
-        return tuple(data), units, np.concatenate([[], *trains]), np.zeros_like(units)
-
-    table = as_recording(data)
-    names = [label for label in table.labels if label != trial]
-    if len(names) != 2 or len(table.labels) != 2 + (trial is not None):
-        raise ValueError(
-            "spikes need two columns, the unit and the time, and a trial column only if it is "
-            f"named; found {list(table.labels)}"
-        )
-    column = dict(zip(table.labels, table.values, strict=True))
-    if (missing := np.isnan(table.values)).any():
-        index, row = np.argwhere(missing)[0]
-        raise table.error("is empty", table.labels[index], row)
-    # The time is the column so named, or else the one that repeats less.
-    unit, time = sorted(
-        names, key=lambda name: (bool(TIME_NAME.fullmatch(str(name))), len(set(column[name])))
-    )
-    if time in table.words or time in table.dates:
-        raise ValueError(f"column {time!r} must hold the spike times as numbers")
-    distinct, first, units = np.unique(column[unit], return_index=True, return_inverse=True)
-    if unit in table.words:
-        labels = np.asarray(data)[first, table.labels.index(unit)].tolist()
-    elif (distinct % 1).any():
-        raise ValueError(f"column {unit!r} must name the units, by whole numbers or words")
+        names, times, trials = list(data), np.concatenate([[], *trains]), np.zeros_like(units)
     else:
-        labels = distinct.astype(int).tolist()
-    trials = np.zeros_like(units) if trial is None else np.unique_inverse(column[trial])[1]
-    return tuple(labels), units, column[time], trials
+        table = as_table(data, layout)
+        marks = [table[label] for label in labels.named(layout.trial, table.labels, "trial column")]
+        rest = [c.label for c in table.columns if not (c in marks or c.in_index)]
+        (own, wanted), (spare, unwanted) = (
+            labels.among(given, rest if rest[2:] else []) for given in (wanted, unwanted)
+        )
+        pair = [table[label] for label in labels.chosen(rest, own, spare)]
+        names, units, times, trials = _from_columns(pair, marks, table.parts, layout)
+    chosen = labels.chosen(names, wanted, unwanted, "unit") + labels.named(keep, names, "unit")
+    chosen = list(dict.fromkeys(chosen))
+    number = {label: place for place, label in enumerate(chosen)}
+    units = np.array([number.get(label, -1) for label in names], int)[units]
+    return chosen, units[units >= 0], times[units >= 0], trials[units >= 0]
 
 
-def _is_pairs(data: list | tuple) -> bool:
+def _from_columns(
+    pair: list[Column], marks: list[Column], trials: Integers, layout: Layout
+) -> Events:
+    if len(pair) != 2:
+        raise ValueError(
+            f"spikes need two columns, the unit and the time, and there are {len(pair)}: "
+            f"{listed(column.label for column in pair)}; choose them with --columns, and name a "
+            "column of trials with --trial"
+        )
+    for column in (*pair, *marks):
+        for row in np.flatnonzero(np.isnan(column.values))[:1]:
+            raise column.fault or DataError("is empty", column.label, row)
+    # The time is the column so named, or else the one that repeats less.
+    given = labels.spelt_out(layout.time or None, [column.label for column in pair])
+    unit, time = sorted(
+        pair, key=lambda c: (c.label in given, bool(TIME_NAME.fullmatch(c.name)), len(c.distinct))
+    )
+    if time.kind == "words":
+        raise DataError("must hold the spike times as numbers", time.label)
+    if not unit.whole:
+        raise DataError("must name the units, by whole numbers or words", unit.label)
+    for column in marks:
+        trials = numbered(trials, column.values)
+    return unit.texts(unit.distinct), unit.distinct.searchsorted(unit.values), time.values, trials
+
+
+def _is_rows(data: list | tuple) -> bool:
+    """Pairs of unit and time, or a table of them for each trial."""
+    if len(data) > 0 and all(np.ndim(part) == 2 and np.shape(part)[1] > 1 for part in data):
+        return True
     return len(data) > 2 and all(np.shape(item) == (2,) for item in data)

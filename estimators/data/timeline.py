@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from estimators.arrays import Integers
-from estimators.checks import listed
+from estimators.checks import as_typed, listed
 from estimators.data.recording import Recording
 from estimators.data.sample import FEWEST_ROWS
 
@@ -36,7 +36,7 @@ def complete_rows(recording: Recording, *, pairwise: bool = False) -> tuple[Reco
         cause = f"{np.count_nonzero(gaps.any(axis=0)):,} of {rows:,} rows have a missing value"
         cause += f", most often in column {worst!r} ({counts.max():,})"
         if min(len(times), rows - counts.max()) < FEWEST_ROWS:
-            raise ValueError(f"too few rows: {cause}; leave it out (--drop {worst})")
+            raise ValueError(f"too few rows: {cause}; leave it out (--drop {as_typed(worst)})")
         remedy = (
             "Each pair uses the rows that it has."
             if gaps[:, times].any()

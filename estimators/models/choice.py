@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from estimators.arrays import Floats
-from estimators.checks import DataError, no_signal
-from estimators.data.recording import FEW_SYMBOLS, Recording
+from estimators.checks import DataError, as_typed, no_signal
+from estimators.data.columns import FEW_SYMBOLS
+from estimators.data.recording import Recording
 from estimators.data.spikes import without_idle_units
 from estimators.models.discrete import alphabet_of
 from estimators.models.table import MODELS, Model
@@ -42,13 +43,23 @@ def check_fit(recording: Recording, model: Model) -> None:
     for label, signal in zip(recording.labels, recording.values, strict=True):
         if label in recording.words and model.takes in ("numbers", "counts"):
             word, row = recording.words[label]
-            advice = f", but the {model.name} model needs numbers; leave it out (--drop {label})"
+            advice = f", but the {model.name} model needs numbers; {_for_words(recording, label)}"
             raise DataError(f"has the text {word!r}", label, row, advice)
         if model.takes == "counts" and (wrong := (signal < 0) | (signal % 1 > 0)).any():
             row = wrong.argmax()
             raise recording.error(f"has {signal[row]:g}", label, row, ", not a count")
         if model.takes == "symbols" or label in recording.words:
             _check_repeats(label, signal, label in recording.words)
+
+
+def _for_words(recording: Recording, label: Hashable) -> str:
+    """Bins keep every word apart only if there are as many bins as words."""
+    columns = zip(recording.labels, recording.values, strict=True)
+    most = max(len(np.unique(signal)) for name, signal in columns if name in recording.words)
+    drop = f"leave it out (--drop {as_typed(label)})"
+    if most > FEW_SYMBOLS:
+        return f"{drop}, or if it tells trials apart, name it with --trial"
+    return f"for a table of both words and numbers, say --bins {max(most, 3)}, or {drop}"
 
 
 def _check_repeats(label: Hashable, signal: Floats, words: bool) -> None:
@@ -59,7 +70,9 @@ def _check_repeats(label: Hashable, signal: Floats, words: bool) -> None:
         reason = f"has {distinct:,} distinct values in {len(signal):,} rows, too many for symbols"
         if words:
             raise no_signal(label, reason)
-        raise DataError(reason, label, advice="; use the model 'quantile' or 'gaussian'")
+        raise DataError(
+            reason, label, advice="; cut it into bins (--bins 3), or use --model gaussian"
+        )
 
 
 def _is_symbolic(signal: Floats) -> bool:

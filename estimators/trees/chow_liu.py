@@ -8,7 +8,7 @@ import numpy as np
 
 from estimators.arrays import Floats
 from estimators.checks import DataError
-from estimators.data.recording import MOST_SIGNALS
+from estimators.data.columns import MOST_SIGNALS
 from estimators.information import mutual_information
 from estimators.models.table import Model
 from estimators.trees.plugin import plugin_mutual_information

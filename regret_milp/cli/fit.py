@@ -11,6 +11,7 @@ from . import options, output, recordings, results
 
 ESTIMATOR_OPTIONS = (
     "iid", "order", "model", "confidence", "bins", "bin_width", "trial", "difference", "interval",
+    "unordered",
 )  # fmt: skip
 
 
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _add_estimator_options(group: argparse._ArgumentGroup) -> None:
     add = group.add_argument
     add("--iid", action="store_true", help="rows are independent samples: find a Chow-Liu tree")
+    add("--unordered", action="store_true", help="with --iid: the rows' order means nothing")
     add("--order", metavar="L", type=int, help="past steps that count; by default, from the data")
     add(
         "--model",
@@ -105,7 +107,7 @@ def run(arguments: argparse.Namespace) -> None:
         output.notice(text)
     with output.live_progress() as progress:
         solution = solve(instance, progress=progress, **search)
-    fit = beside_point_tree(intervals, solution)
+    fit = beside_point_tree(intervals, solution, arguments.time_limit)
     with results.written(fit, arguments):
         if arguments.json:
             output.print_json(fit_json(fit))

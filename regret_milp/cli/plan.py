@@ -7,6 +7,7 @@ import math
 from typing import TYPE_CHECKING
 
 from ..bridge import import_estimators
+from ..wording import label_text
 from . import options, output, recordings
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def plan_text(found: PilotExponent, rows: float, rarity: float) -> str:
-    edge, rival = (f"{one} — {other}" for one, other in (found.edge, found.rival))
+    edge, rival = (" — ".join(map(label_text, ends)) for ends in (found.edge, found.rival))
     width = max(len(edge), len(rival))
     needed = "no number is enough, since the two are tied"
     if rows < math.inf:

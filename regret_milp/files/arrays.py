@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,9 @@ def read_numpy(path: FilePath, options: ReadOptions) -> list[Table]:
     with open(path, "rb") as file:
         try:
             loaded = np.load(file, allow_pickle=False)
-            variables = {"array": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
+            variables = (
+                {Path(path).stem: loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
+            )
         except (ValueError, EOFError, zipfile.BadZipFile):
             raise ValueError(
                 "not a whole numpy file of numbers or words; arrays of Python objects are not "
@@ -48,11 +51,15 @@ def _tables(variables: dict[str, Any], variable: str | None, spikes: bool) -> li
     value = variables[name]
     if spikes and _is_cell_array(value) and all(np.ndim(train) < 2 for train in value.flat):
         return [Table(_spike_table(value))]
-    trials = _trials(value)
-    if len(trials) == 1:
-        return [Table(pd.DataFrame(trials[0], copy=False))]
-    notice = f"Read {len(trials):,} trials, the first with {len(trials[0]):,} rows."
-    return [Table(pd.DataFrame(trial, copy=False), notices=(notice,)) for trial in trials]
+    if _is_cell_array(value):
+        if any(np.ndim(cell) != 2 for cell in value.flat):
+            raise ValueError("the cells are not tables; for spike times, give --bin-width")
+        return [Table(pd.DataFrame(cell, copy=False)) for cell in value.ravel("F")]
+    if _is_vector(value):
+        return [Table(pd.DataFrame({name: value.ravel()}))]
+    if not _is_table(np.squeeze(value)) or value.ndim > 3:
+        raise ValueError(f"a column for each signal is needed, not the shape {np.shape(value)}")
+    return [Table(value if value.ndim == 3 else pd.DataFrame(value, copy=False))]
 
 
 def _flattened(struct: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -75,35 +82,19 @@ def _is_table(value: Any) -> bool:
     return bool(value.dtype.names) or (value.ndim > 1 and min(value.shape) > 1)
 
 
+def _is_vector(value: Any) -> bool:
+    numbers = isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
+    return numbers and 1 < value.size == max(value.shape)
+
+
 def _equally_long_vectors(variables: dict[str, Any]) -> dict[str, Any]:
     """`save data.mat x y z` makes each signal a variable."""
-    vectors = {
-        name: value.ravel()
-        for name, value in variables.items()
-        if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.size > 1
-    }
+    vectors = {name: value.ravel() for name, value in variables.items() if _is_vector(value)}
     return vectors if len(vectors) > 1 and len({v.size for v in vectors.values()}) == 1 else {}
 
 
 def _spike_table(trains: np.ndarray) -> pd.DataFrame:
-    times = [np.ravel(train) for train in trains.flat]
-    units = np.repeat(np.arange(len(times)) + 1, list(map(len, times)))  # as MATLAB counts
+    """Units are numbered as MATLAB numbers the cells."""
+    times = [np.ravel(train) for train in trains.ravel("F")]  # down the columns
+    units = np.repeat(np.arange(len(times)) + 1, list(map(len, times)))
     return pd.DataFrame({"unit": units, "time": np.concatenate(times)})
-
-
-def _trials(value: Any) -> list[np.ndarray]:
-    if not _is_table(value) or (value.ndim > 3 and not _is_cell_array(value)):
-        raise ValueError(f"a column for each signal is needed, not the shape {np.shape(value)}")
-    if _is_cell_array(value):
-        if any(np.ndim(cell) != 2 for cell in value.flat):
-            raise ValueError("the cells are not tables; for spike times, give --bin-width")
-        return list(value.flat)
-    if (
-        value.ndim == 3
-        and value.shape[1] < 5 * value.shape[2]
-        and value.shape[1] < max(value.shape)
-    ):
-        raise ValueError(
-            f"the axes must be trial, time and signal, and {value.shape} looks otherwise"
-        )
-    return list(value) if value.ndim == 3 else [value]

@@ -1,7 +1,7 @@
 """Text from and to the disk, and errors that name their file."""
 
 import gzip
-import io
+import json
 import os
 import shutil
 import uuid
@@ -43,9 +43,9 @@ def is_plain_file(path: FilePath) -> bool:
 
 
 def read_text(path: FilePath) -> str:
-    """With "\\n" for every kind of line end."""
-    text = _read_bytes(path).decode("utf-8-sig")
-    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    """Of a JSON file, whose first bytes show its encoding."""
+    content = read_bytes(path)
+    return content.decode(json.detect_encoding(content))
 
 
 def write_text(path: FilePath, text: str) -> None:
@@ -67,7 +67,7 @@ def write_text(path: FilePath, text: str) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _read_bytes(path: FilePath) -> bytes | bytearray:
+def read_bytes(path: FilePath) -> bytes | bytearray:
     too_large = ValueError(f"text is read up to {LARGEST_TEXT >> 30} GiB; use .npy or Parquet")
     if os.path.getsize(path) > LARGEST_TEXT:
         raise too_large

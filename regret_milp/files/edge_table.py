@@ -14,10 +14,12 @@ from ..wording import listed
 from .labels import find_label, tidy
 from .node_link import NO_SENSE
 from .table import KnownColumns, Table
+from .text.cells import SPREADSHEET_ERROR
 from .text.rows import COMMENT_MARK
 
 NEEDED = ("source", "target", "lower", "upper")
 _ROLE = re.compile(r"(source|target|lower|upper|key)(?:[ _]?(?:bound|node))?(?: ?[(\[].*)?")
+_NO_NAME = re.compile(f"|{SPREADSHEET_ERROR}")
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})(?:\.0+)?", re.ASCII)
 
 
@@ -57,6 +59,8 @@ class _EdgeTable:
     """The table's columns by their roles, with messages that name the file's own rows."""
 
     def __init__(self, table: Table) -> None:
+        if not isinstance(table.frame, pd.DataFrame):
+            raise ValueError(f"an array of the shape {table.frame.shape} is no table of edges")
         self.table, self.frame = table, table.frame.reset_index(drop=True)
         roles = [edge_role(name) for name in self.frame.columns]
         for role in (*NEEDED, "key"):
@@ -94,7 +98,7 @@ class _EdgeTable:
         for role in roles:
             column, distinct = pd.factorize(self.frame[self.columns[role]])
             cells = [tidy(v) if isinstance(v, str) else v for v in distinct.tolist()]
-            is_empty = np.array([cell == "" for cell in cells] + [True])
+            is_empty = np.array([bool(_NO_NAME.fullmatch(str(cell))) for cell in cells] + [True])
             for bad in np.flatnonzero(is_empty.take(column))[:1]:
                 raise self.fault(bad, role, "the name is missing")
             codes.append(column + len(names))

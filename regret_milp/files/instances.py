@@ -28,9 +28,13 @@ def read_instance(
     name = Path(Path(path).name.removesuffix(".gz")).stem
     reader = reader_of(path)
     with naming(path):
-        text = read_text(path) if reader is TEXT else None
-        if text is not None and (extension(path) == ".json" or text[:999].lstrip()[:1] == "{"):
-            data = parse_json(text)
+        text = None
+        if reader is TEXT and extension(path) != ".json":
+            from .text.decoding import decoded
+
+            text = decoded(path)
+        if extension(path) == ".json" or (text and text.content[:999].lstrip()[:1] == "{"):
+            data = parse_json(text.content if text else read_text(path))
             if isinstance(data, dict) and isinstance(data.get("instance"), dict):
                 data = data["instance"]  # a saved result
             return from_node_link(data, sense=sense, root=root, directed=directed, name=name)

@@ -1,9 +1,9 @@
 """Recordings from files: one table, or several trials."""
 
 import os
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +13,24 @@ from ..bridge import import_estimators
 from ..wording import listed
 from .disk import FilePath, extension, naming
 from .readers import reader_of
-from .selection import Names, select, select_spikes
 from .table import ReadOptions, Table
+
+Names = Iterable[Hashable] | Hashable | None
+"""One label or several. Text may hold several, with commas between."""
 
 ROW_NAMES = "Unnamed: 0"  # what pandas and R write first, under no name
 
 
 @dataclass(frozen=True, eq=False)
-class LoadedData:
-    """Data as the estimators take it, and the files that it came from, if any."""
+class Files:
+    """The tables of some files, one for each trial, and the file that each came from."""
 
-    data: Any
-    trial: Hashable | None = None  # the column that marks trials
-    sources: Sequence[tuple[str, Table]] = ()
+    sources: Sequence[tuple[str, Table]]
+
+    @property
+    def data(self) -> Any:
+        frames = [table.frame for _, table in self.sources]
+        return frames if frames[1:] else frames[0]
 
     @property
     def notices(self) -> list[str]:
@@ -37,19 +42,21 @@ class LoadedData:
         return list(dict.fromkeys(notices))
 
     @contextmanager
-    def placing_errors(self) -> Iterator[None]:
-        """The estimators count rows of data through all trials; people count a file's own."""
+    def placing_errors(self, turned: bool = False) -> Iterator[None]:
+        """The estimators count rows of data through all trials; people count a file's own.
+
+        Where the axes are `turned`, a row of the data is no row of the file.
+        """
         try:
             yield
         except ValueError as error:
-            if not self.sources:
-                raise
-            if isinstance(error, import_estimators().DataError) and (row := error.row) is not None:
-                for path, table in self.sources:
-                    if row < len(table.frame):
-                        message = error.describe(table.row_number(row))
-                        raise ValueError(f"{path}: {message}") from None
-                    row -= len(table.frame)
+            row = error.row if isinstance(error, import_estimators().DataError) else None
+            for path, table in self.sources:
+                if row is None or turned or table.frame.ndim > 2:
+                    break
+                if row < len(table.frame):
+                    raise ValueError(f"{path}: {error.describe(table.row_number(row))}") from None  # type: ignore[attr-defined]
+                row -= len(table.frame)
             raise ValueError(f"{listed(self._paths, 1, show=str)}: {error}") from None
 
     @property
@@ -65,38 +72,28 @@ def read_recording(
     header: bool | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
+    axes: str | Sequence[str] | None = None,
 ) -> pd.DataFrame | list[pd.DataFrame]:
-    """A text table, workbook, Parquet, .npy, .npz or .mat file, as `fit` reads it.
+    """The table in a text file, workbook, Parquet, .npy, .npz or .mat file, with its rows unmoved.
 
     Gives a list where the file holds several trials. `header` says whether the first row names the
     columns, `sheet` picks a sheet or a variable, and `decimal` ("." or ",") settles numbers such
-    as 1,234; the file usually shows all three.
+    as 1,234; the file usually shows all three. `axes` is as in `fit`.
     """
-    options: dict[str, Any] = {"header": header, "sheet": sheet, "decimal": decimal}
-    return load_recording(os.fspath(path), columns=columns, drop=drop, **options).data
+    files = read_files([path], ReadOptions(header=header, sheet=sheet, decimal=decimal))
+    if isinstance(files.data, pd.DataFrame) and columns is None and drop is None and axes is None:
+        return _without_row_names(files.data)
+    import_estimators()
+    from estimators.data.forms import as_tables
+    from estimators.data.labels import chosen
+
+    with files.placing_errors():
+        frames = [_without_row_names(pd.DataFrame(part)) for part in as_tables(files.data, axes)]
+        frames = [frame[chosen(frame.columns.tolist(), columns, drop)] for frame in frames]
+    return frames if frames[1:] else frames[0]
 
 
-def load_recording(
-    data: Any,
-    *,
-    columns: Names = None,
-    drop: Names = None,
-    trial: Hashable | None = None,
-    spikes: bool = False,
-    **reading: Any,
-) -> LoadedData:
-    """`data` is a path, a list of paths, or data in memory. `reading` makes `ReadOptions`."""
-    paths = list(data) if isinstance(data, list | tuple) and data else [data]
-    sources = []
-    if all(isinstance(path, str | os.PathLike) for path in paths):
-        sources = _read_files(paths, ReadOptions(spikes=spikes, **reading))
-        data = [table.frame for _, table in sources] if sources[1:] else sources[0][1].frame
-    with LoadedData(data, trial, sources).placing_errors():
-        data, trial = (select_spikes if spikes else select)(data, columns, drop, trial)
-    return LoadedData(data, trial, sources)
-
-
-def _read_files(paths: list[FilePath], options: ReadOptions) -> list[tuple[str, Table]]:
+def read_files(paths: Sequence[FilePath], options: ReadOptions) -> Files:
     sources = []
     seen: set[Path] = set()
     for path in paths:
@@ -106,14 +103,28 @@ def _read_files(paths: list[FilePath], options: ReadOptions) -> list[tuple[str, 
             seen.add(Path(path).resolve())
             if extension(path) == ".json":
                 raise ValueError("a recording is a table; for an instance, use regret-milp solve")
-            tables = map(_without_row_names, reader_of(path).read(path, options))
-        sources += [(os.fspath(path), table) for table in tables]
-    return sources
+            sources += [(os.fspath(path), table) for table in reader_of(path).read(path, options)]
+    return Files(_side_by_side(sources))
 
 
-def _without_row_names(table: Table) -> Table:
-    frame = table.frame
-    if frame.shape[1] < 3 or frame.columns[0] != ROW_NAMES or not frame.iloc[:, 0].is_unique:
-        return table
-    notice = "Left out the first column, which has no name and labels the rows."
-    return replace(table, frame=frame.iloc[:, 1:], notices=(*table.notices, notice))
+def _side_by_side(sources: list[tuple[str, Table]]) -> list[tuple[str, Table]]:
+    """Files of one named vector each, as Kilosort writes for times and units, make one table."""
+    frames = [table.frame for _, table in sources]
+    if any(frame.shape[1:] != (1,) for frame in frames):
+        return sources
+    names, paths = [frame.columns[0] for frame in frames], [path for path, _ in sources]
+    if names == ["spike_times"]:
+        raise ValueError(f"{paths[0]}: give spike_clusters.npy too, which has each spike's unit")
+    if len(set(names)) < len(names) or len(frames) < 2:
+        return sources
+    if len(set(map(len, frames))) > 1:
+        raise ValueError(f"{listed(paths, show=str)} hold a column each, but of different lengths")
+    return [(listed(paths, show=str), Table(pd.concat(frames, axis=1)))]
+
+
+def _without_row_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """Small whole numbers only count the rows. Any other labels become the index."""
+    if frame.shape[1] < 3 or frame.columns[0] != ROW_NAMES or not frame[ROW_NAMES].is_unique:
+        return frame
+    counts = frame[ROW_NAMES].dtype.kind == "i" and frame[ROW_NAMES].min() < 1000
+    return frame.iloc[:, 1:] if counts else frame.set_index(ROW_NAMES).rename_axis(None)

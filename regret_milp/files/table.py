@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
-
-import pandas as pd
+from typing import Any, NamedTuple
 
 from ..wording import listed
 from .labels import find_label
@@ -24,6 +22,7 @@ class ReadOptions:
     decimal: str | None = None
     known: KnownColumns | None = None
     spikes: bool = False
+    missing: Sequence[str] = ()  # words that mean no value
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -32,7 +31,7 @@ class ReadOptions:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    frame: pd.DataFrame  # without names, the columns are numbered from 0
+    frame: Any  # a DataFrame, whose columns are numbered if they have no names; or a 3-D array
     row_number: Callable[[int], int] = lambda position: position + 1  # in the file
     notices: tuple[str, ...] = ()
     has_marks: bool = False  # whether a row that starts like a comment was kept

@@ -5,10 +5,11 @@ import io
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from .disk import FilePath
 from .table import ReadOptions, Table, choose_part
+from .text.decoding import Text
 from .text.delimited import parse_table
 
 
@@ -21,12 +22,16 @@ def read_workbook(path: FilePath, options: ReadOptions) -> list[Table]:
     except CalamineError as error:
         raise ValueError(f"not a workbook that can be read ({error})") from None
     usable = [name for name, sheet in sheets.items() if min(sheet.height, sheet.width) > 1]
+    shown = {part.name for part in book.sheets_metadata if part.visible == SheetVisibleEnum.Visible}
+    usable = [name for name in usable if name in shown] or usable
     sheet = sheets[choose_part(usable, list(sheets), options.sheet, "sheet")]
-    rows, text = sheet.to_python(skip_empty_area=False), io.StringIO()
+    rows, text = sheet.to_python(skip_empty_area=False, preserve_errors=True), io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_as_shown, row) for row in rows)
-    return [parse_table(text.getvalue(), options, separator=",")]
+    return [parse_table(Text(text.getvalue()), options, separator=",")]
 
 
 def _as_shown(cell: Any) -> Any:
-    """A sheet stores the label 7 as 7.0."""
+    """A sheet stores the label 7 as 7.0. Any error is a value that is not available."""
+    if isinstance(cell, CellError):
+        return "#N/A"
     return int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 1e15 else cell

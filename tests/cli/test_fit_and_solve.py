@@ -83,6 +83,17 @@ def test_the_file_may_follow_a_list_of_columns(run):
     assert result["labels"] == ["V4", "MT", "IT", "LIP", "FEF"]
 
 
+def test_the_options_for_reading_reach_the_keys(run):
+    frame = rm.read_recording(CORTEX, columns="V1,V2,V4").assign(k=range(1500))
+    table = frame.melt("k", var_name="area", value_name="rate").sample(frac=1, random_state=0)
+    table.assign(rate=table.rate.astype(str).mask(table.k == 7, "*")).to_csv(
+        "long.csv", index=False
+    )
+    words = "--long area,rate --time k --missing * --order 1 --json"
+    result = json.loads(run("fit", "long.csv", *words.split())[1])
+    assert (sorted(result["edges"]), result["rows"]) == ([["V1", "V2"], ["V2", "V4"]], 1497)
+
+
 def test_a_named_interval_method_gets_its_options_and_the_seed(run):
     words = "--columns V1,V2 --model var --interval region --interval-option draws=20 --seed 3"
     result = json.loads(run("fit", CORTEX, *words.split(), "--json")[1])
@@ -113,6 +124,10 @@ def test_fit_for_independent_rows_names_the_chow_liu_tree(run):
         (["fit", CORTEX, "--root", "V9"], "unknown root: 'V9'"),
         (["fit", CORTEX, "--method", "magic"], "unknown method 'magic'"),
         (["fit", CORTEX, "--time-limit", "-1"], "time_limit"),
+        (["fit", CORTEX, "--unordered"], "needs iid"),
+        (["fit", CORTEX, "--time", "when"], "no clock column 'when'"),
+        (["fit", CORTEX, "--long", "V1"], "long takes two columns"),
+        (["fit", CORTEX, "--axes", "time,space"], "axes must name"),
         (["fit", CORTEX, "--confidence", "95"], "confidence"),
         (["fit", CORTEX, "--interval-option", "colour=3"], "colour"),
         (["fit", CORTEX, "--save-instance", "absent/saved.json"], "no folder absent"),

@@ -62,6 +62,14 @@ def test_plan_promises_no_rows_for_a_tie(command, tmp_path):
     assert "no number is enough" in command("plan", tmp_path / "tie.csv")
 
 
+def test_terminal_escapes_in_labels_are_shown_and_not_obeyed(command, pilot):
+    frame = pd.read_csv(pilot).rename(columns={"c": "c\x1b[2J"})
+    frame.to_csv(pilot, index=False)
+    assert r"c\x1b[2J" in command("plan", pilot)
+    frame.assign(**{"d\x1b[2J": frame.a}).to_csv(pilot, index=False)
+    assert r"--drop 'd\x1b[2J'" in command("plan", pilot, status=2)
+
+
 def test_plan_needs_three_variables(command, pilot):
     assert "at least 3 variables" in command("plan", pilot, "--drop", "c", status=2)
 

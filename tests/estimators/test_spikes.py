@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from estimators import directed_information
+from estimators import Layout, directed_information
+from estimators.data.spikes import binned_spikes
 
 
 @pytest.fixture
@@ -42,6 +43,13 @@ def test_silent_and_duplicated_units_are_named(trains):
 
 def test_wide_bins_are_counts(trains):
     assert directed_information(trains, bin_width=1).model == "poisson"
+
+
+def test_spikes_on_the_edges_of_bins_are_counted_exactly_hours_into_a_record():
+    bins = np.random.default_rng(1).random((2, 4000)) < 0.3
+    bins[:, [0, -1]] = True
+    times = [[float(f"{18_000 + k / 1000:.3f}") for k in np.flatnonzero(row)] for row in bins]
+    np.testing.assert_array_equal(binned_spikes(times, 0.001, Layout()).values, bins)
 
 
 def test_trials_are_binned_apart(trains):

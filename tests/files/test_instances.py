@@ -162,9 +162,18 @@ def test_tables_come_in_workbooks_and_parquet_too(tmp_path):
     numbered = FRAME.replace({"depot": 7, "a": 8, "b": 9}).infer_objects()
     numbered.to_excel(tmp_path / "net.xlsx", index=False, startrow=3)
     numbered.to_parquet(tmp_path / "net.parquet")
-    for name in ("net.xlsx", "net.parquet"):
+    numbered.set_index(["source", "target"]).to_parquet(tmp_path / "indexed.parquet")
+    for name in ("net.xlsx", "net.parquet", "indexed.parquet"):
         instance = rm.read_instance(tmp_path / name, sense="max", root="7")
         assert (instance.root, rows(instance)) == (7, list(numbered.itertuples(index=False)))
+
+
+def test_a_workbooks_error_cells_do_not_lose_an_edge_in_silence(tmp_path):
+    pd.concat([FRAME, FRAME[:1].map(lambda _: "#REF!")]).to_excel(
+        tmp_path / "net.xlsx", index=False
+    )
+    with pytest.raises(ValueError, match="row 6, column 'source': the name is missing"):
+        rm.read_instance(tmp_path / "net.xlsx", sense="min")
 
 
 def test_bounds_are_read_to_the_last_bit(read):

@@ -1,8 +1,11 @@
 """A recording as people save it reads as a clean one does, or gets a message with its place."""
 
+import datetime
 import gzip
+import re
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import scipy.io
@@ -10,7 +13,8 @@ import scipy.io
 import regret_milp as rm
 from regret_milp.files import disk
 from regret_milp.files.readers import READERS, TEXT, reader_of
-from regret_milp.files.recordings import load_recording
+from regret_milp.files.recordings import read_files
+from regret_milp.files.table import ReadOptions
 from regret_milp.files.text import body
 
 VALUES = (np.random.default_rng(0).normal(size=(30, 3)) * [1, 1000, 30]).round(2)
@@ -61,6 +65,14 @@ FORMS = {
     "minus signs": CLEAN.replace("-", "\N{MINUS SIGN}"),
     "all quoted": FRAME.to_csv(index=False, quoting=1),
     "byte-order mark": "\ufeff" + CLEAN,
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows-1252": ("Température (°C)\n" + CLEAN).encode("cp1252"),
+    "dollars": FRAME.map(lambda v: f"{'-' * (v < 0)}${abs(v):,.2f}").to_csv(index=False),
+    "accounts": FRAME.map(lambda v: f"(${-v})" if v < 0 else f"${v}").to_csv(index=False),
+    "euros": re.sub(r"(,\d\d)", r"\1 €", EUROPEAN),
+    "percent": FRAME.map("{}%".format).to_csv(index=False),
+    "a footer": CLEAN + "\nCopyright 2024 nobody\nAll rights, such as they are, reserved\n",
+    "names and units in comments": "#a b c\n#m/s hPa degC\n" + BARE.replace(",", " "),
     "Windows": CLEAN.replace("\n", "\r\n"),
     "old Mac": CLEAN.replace("\n", "\r"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
@@ -94,7 +106,9 @@ def test_the_form_of_a_file_changes_nothing(read, form):
     pd.testing.assert_frame_equal(read(FORMS[form]), FRAME, check_column_type=False)
 
 
-@pytest.mark.parametrize("form", ["clean", "Windows", "old Mac", "byte-order mark", "comments"])
+@pytest.mark.parametrize(
+    "form", ["clean", "Windows", "old Mac", "byte-order mark", "UTF-16", "comments"]
+)
 def test_large_files_are_read_alike_whole_or_in_pieces(read, monkeypatch, form):
     monkeypatch.setattr(body, "PIECE", 50)
     np.testing.assert_allclose(read(FORMS[form]), VALUES)
@@ -133,7 +147,7 @@ def test_a_missing_value_leaves_a_gap(read, cell, row):
 def test_a_row_of_nan_is_a_gap_and_bare_separators_are_reported(read, tmp_path):
     assert read(with_row("NaN,NaN,NaN")).iloc[9].isna().all()
     read(with_row(",,"))
-    assert "1 empty row" in load_recording(tmp_path / "data.csv").notices[0]
+    assert "1 empty row" in read_files([tmp_path / "data.csv"], ReadOptions()).notices[0]
 
 
 def test_decimal_commas_are_found_after_many_whole_numbers(read):
@@ -176,6 +190,32 @@ def test_prices_saved_with_names_in_two_levels_keep_the_lower_one(read):
     np.testing.assert_array_equal(frame[["a", "b", "c"]], VALUES)
 
 
+def test_names_in_two_levels_are_joined_where_one_would_repeat(read):
+    names = pd.MultiIndex.from_product(
+        [["Close", "Volume"], list("abc")], names=["Price", "Ticker"]
+    )
+    frame = pd.DataFrame(
+        np.c_[VALUES, VALUES], pd.date_range("2024", periods=30, name="Date"), names
+    )
+    assert list(read(frame.to_csv())) == ["Date", *map(" ".join, names)]
+    merged = frame.to_csv().replace("Close,Close,Close,Volume,Volume,Volume", "Close,,,Volume,,")
+    assert list(read(merged)) == ["Date", *map(" ".join, names)]
+
+
+def test_a_word_for_no_value_is_named_and_then_read(tmp_path):
+    cells = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(200, 3)).round(2), columns=list("abc")
+    )
+    lost = (cells.abs() > 2) | (cells.index.to_numpy()[:, None] == [0, 0, 1])
+    cells.astype(object).mask(lost, "MM").to_csv(
+        path := tmp_path / "buoy.txt", sep=" ", index=False
+    )
+    with pytest.raises(ValueError, match=r"buoy\.txt: .*'MM' in row \d+.*--missing MM"):
+        rm.fit(path)
+    found, expected = (rm.fit(data, missing="MM", order=1) for data in (path, cells.mask(lost)))
+    np.testing.assert_array_equal(found.intervals.plugin, expected.intervals.plugin)
+
+
 def test_a_header_cell_may_hold_a_line_break_or_a_comment_mark(read):
     assert list(read('"a\n(mV)",b #2,%c\n' + BARE)) == ["a\n(mV)", "b #2", "%c"]
 
@@ -194,11 +234,13 @@ def test_a_header_cell_may_hold_a_line_break_or_a_comment_mark(read):
         (3 * ("1.5," * 10_001 + "1\n"), "10,002 columns.*transposed"),
         ("", "holds no table"),
         ("a,b,c\n", "no rows of data"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
-        (CLEAN.encode("utf-16-le"), "not UTF-8"),
-        (with_row("# µV").encode("latin-1"), "row 11 is not UTF-8"),
+        (CLEAN.encode("utf-16-le"), "UTF-16 with no byte-order mark"),
+        (b"0       X" + 200 * b" " + (1000 * VALUES).astype("<i2").tobytes(), "a binary file"),
+        (f"{CLEAN}\nYearly\n{CLEAN}", "a second table begins in row 33"),
+        (f"{CLEAN}\nd,e\n1,2\n3,4\n", "a second table begins in row 33"),
+        (CLEAN + CLEAN, "a second table begins in row 32"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_a_faulty_table_is_refused_with_its_file_and_row(read, text, message):
     with pytest.raises(ValueError, match=rf"data\.csv: .*{message}"):
@@ -269,6 +311,45 @@ def test_trials_come_from_a_third_axis_or_a_cell_array(tmp_path):
     np.save(tmp_path / "trials.npy", np.stack([VALUES, -VALUES], axis=2))
     with pytest.raises(ValueError, match="axes must be trial, time and signal"):
         rm.read_recording(tmp_path / "trials.npy")
+
+
+def test_an_arrays_axes_can_be_named(tmp_path):
+    scipy.io.savemat(tmp_path / "eeg.mat", {"data": np.stack([VALUES.T, -VALUES.T], axis=2)})
+    _, second = rm.read_recording(tmp_path / "eeg.mat", axes="signal,time,trial")
+    np.testing.assert_array_equal(second, -VALUES)
+
+
+def test_matlabs_cells_are_numbered_down_the_columns(tmp_path):
+    cells = np.empty((2, 2), object)
+    for number in range(4):
+        cells[number % 2, number // 2] = np.arange(2 + number, dtype=float)
+    scipy.io.savemat(tmp_path / "spikes.mat", {"units": cells})
+    spikes = read_files([tmp_path / "spikes.mat"], ReadOptions(spikes=True)).data
+    assert spikes["unit"].value_counts().to_dict() == {1: 2, 2: 3, 3: 4, 4: 5}
+
+
+def test_kilosorts_two_files_make_one_table(tmp_path):
+    times, units = np.arange(6, dtype=np.uint64), np.arange(6, dtype=np.int32) % 2
+    paths = [tmp_path / "spike_times.npy", tmp_path / "spike_clusters.npy"]
+    np.save(paths[0], times[:, None])
+    np.save(paths[1], units)
+    np.testing.assert_array_equal(read_files(paths, ReadOptions()).data, np.c_[times, units])
+    with pytest.raises(ValueError, match=r"give spike_clusters\.npy too"):
+        rm.fit(paths[0], bin_width=1)
+
+
+def test_a_workbooks_errors_are_gaps_and_its_hidden_sheets_no_rivals(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["time", *FRAME])
+    for hour, row in enumerate(VALUES.tolist()):
+        errors = ["#N/A", "#DIV/0!", "#N/A"]
+        book.active.append([datetime.timedelta(hours=hour), *(errors if hour == 5 else row)])
+    hidden = book.copy_worksheet(book.active)
+    hidden.sheet_state = "veryHidden"
+    book.save(tmp_path / "book.xlsx")
+    frame = rm.read_recording(tmp_path / "book.xlsx")
+    np.testing.assert_array_equal(frame[list("abc")], FRAME.drop(index=5).reindex(FRAME.index))
+    assert rm.fit(frame[::-1], order=1).intervals.rows == 27
 
 
 def test_pickled_arrays_are_not_loaded(tmp_path):

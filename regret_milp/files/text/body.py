@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from ..disk import FilePath, is_plain_file
+from .cells import is_missing, is_number
+from .decoding import Text
 from .header import Header
 from .rows import COMMENT_MARK, EMPTY, END_COMMENT, TextRow, split, text_rows
 
@@ -21,14 +22,14 @@ _TOTAL_ROW = re.compile(r'\n *"?((?:grand )?totals?|sum|mean|average):?"?[\s,;|]
 class Body:
     """Holds spans of the text, so that a large file is never copied in full."""
 
-    def __init__(
-        self, text: str, path: FilePath | None, head: list[TextRow], separator: str, header: Header
-    ) -> None:
-        self.text, self.path, self.separator, self.header = text, path, separator, header
+    def __init__(self, file: Text, head: list[TextRow], separator: str, header: Header) -> None:
+        self.file, self.text, self.separator, self.header = file, file.content, separator, header
         self.head = head[header.body :]
         self.notices: list[str] = []
         self.has_marks = False
         self.spans = self._spans_of_data()
+        if header.names and header.numeric and header.body:
+            self._refuse_repeated(head[header.body - 1])
         if not header.labels:  # a node may well be called "total"
             self._leave_out_totals()
 
@@ -58,9 +59,13 @@ class Body:
         """For `read_csv`. A large clean file goes by name, since pandas then uses several cores."""
         first, text = self.head[0], self.text
         clean = self.spans == [(first.start, len(text))] and first.number <= 2 and "#" not in text
-        if self.path and clean and len(text) > PIECE and is_plain_file(self.path):
-            file = {"encoding": "utf-8-sig", "compression": None, "skiprows": first.number - 1}
-            return {"filepath_or_buffer": os.path.abspath(self.path), **file}
+        if self.file.path and clean and len(text) > PIECE:
+            file = {
+                "encoding": self.file.encoding,
+                "compression": None,
+                "skiprows": first.number - 1,
+            }
+            return {"filepath_or_buffer": os.path.abspath(self.file.path), **file}
         return {"filepath_or_buffer": _Stream(self.pieces())}
 
     def _is_skipped(self, line: str) -> bool:
@@ -71,17 +76,45 @@ class Body:
         return len(split(line, self.separator)) != self.header.width
 
     def _spans_of_data(self) -> list[tuple[int, int]]:
-        start, spans, bare = self.head[0].start, [], 0
+        start, spans, bare, end = self.head[0].start, [], 0, len(self.text)
         for match in _SKIPPED_ROW.finditer(self.text, max(start - 1, 0)):
             if self._is_skipped(line := match[0][1:]):
                 spans.append((start, match.start()))
                 start = match.end()
+                if EMPTY.fullmatch(line) and self._table_ends(start):
+                    end = start
+                    break
                 bare += self.separator in line.strip(" ") and not COMMENT_MARK.match(line)
             else:
                 self.has_marks = True
         if bare:  # pandas writes a row of NaN like that too
             self.notices.append(f"Passed over {bare} empty row(s); to leave a gap, write NaN.")
-        return [span for span in [*spans, (start, len(self.text))] if span[1] - span[0] > 1]
+        return [span for span in [*spans, (start, end)] if span[1] - span[0] > 1]
+
+    def _table_ends(self, place: int) -> bool:
+        """Whether words follow this empty row. They are a footer, unless a table follows them."""
+        below = (row for row in text_rows(self.text, place) if not row.is_comment)
+        if not (self.header.numeric and (first := next(below, None)) and self._is_prose(first)):
+            return False
+        row = self.text.count("\n", 0, first.start) + 1
+        if sum(not self._is_prose(later) for later in islice(below, 200)) > 1:
+            raise _second_table(row)
+        self.notices.append(f"Left out the text under the data, from row {row} on.")
+        return True
+
+    def _is_prose(self, row: TextRow) -> bool:
+        cells = split(row.text, self.separator)
+        words = [not (is_number(c) or is_missing(c) or c in self.header.missing) for c in cells]
+        if len(cells) != self.header.width:
+            return 2 * sum(words) > sum(map(bool, cells))
+        filled = [words[column] for column in self.header.numeric if cells[column]]
+        return any(words) and 2 * sum(filled) >= len(filled)
+
+    def _refuse_repeated(self, names: TextRow) -> None:
+        """As where files were joined end to end."""
+        again = self.text.find(f"\n{names.text}\n", self.head[0].start)
+        if again > 0 and self._is_prose(names) and not names.is_comment:
+            raise _second_table(self.text.count("\n", 0, again) + 2)
 
     def _leave_out_totals(self) -> None:
         """Last rows such as "Total,310,2045", unless that word is a symbol in other rows."""
@@ -93,6 +126,13 @@ class Body:
                 return
             self.spans[-1:] = [(start, last)] if last > start else []
             self.notices.append(f"Left out the row {total[1]!r} under the data.")
+
+
+def _second_table(row: int) -> ValueError:
+    return ValueError(
+        f"a second table begins in row {row}; save each table as a file of its own. "
+        "Several files are read as trials"
+    )
 
 
 class _Stream(io.TextIOBase):

@@ -11,6 +11,7 @@ MISSING = ("", "NaN", "nan", "NAN", "-nan", "NA", "na", "N/A", "n/a", "<NA>", "#
 SPREADSHEET_ERROR = r"#(?:N/A|NA|NV|DIV/0!|VALUE!|NUM!|REF!|NAME\?|NULL!)"
 # These are words like any other in a column of words: "none", "mild", "severe".
 _MISSING_NUMBER = re.compile(rf"(?i)none|null|missing|n/?a|nan|[-.–—]+|{SPREADSHEET_ERROR}")
+_UNIT_SIGN = re.compile(r" ?[$€£¥₹] ?|(?<=\d) ?%$")
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -69,6 +70,12 @@ def _is_doubtful(cell: str, column: list[str], separator: str) -> bool:
 
 
 def _plain(cell: str) -> str:
+    """Without a sign of money or of percent: -$1.20, ($1.20), 1,20 € and 0.7%."""
     if cell.isascii():
-        return cell.strip(" \t\n\0")
-    return unicodedata.normalize("NFKC", tidy(cell)).replace("\N{MINUS SIGN}", "-")
+        cell = cell.strip(" \t\n\0")
+    else:
+        cell = unicodedata.normalize("NFKC", tidy(cell)).replace("\N{MINUS SIGN}", "-")
+    bare, signs = _UNIT_SIGN.subn("", cell)
+    if signs != 1 or not bare:
+        return cell
+    return f"-{bare[1:-1]}" if bare[0] + bare[-1] == "()" else bare

@@ -4,9 +4,10 @@ from collections.abc import Hashable
 
 import pandas as pd
 
-from ..disk import FilePath, read_text
+from ..disk import FilePath
 from ..table import ReadOptions, Table
 from .body import Body
+from .decoding import Text, decoded
 from .header import Header, find_header, find_known_header
 from .parsing import parse
 from .rows import END_COMMENT, TextRow, find_separator, split, text_rows
@@ -15,14 +16,11 @@ MOST_COLUMNS = 10_000
 
 
 def read_delimited(path: FilePath, options: ReadOptions) -> list[Table]:
-    return [parse_table(read_text(path), options, path=path)]
+    return [parse_table(decoded(path), options)]
 
 
-def parse_table(
-    text: str, options: ReadOptions, *, separator: str | None = None, path: FilePath | None = None
-) -> Table:
-    """`path` is the file that `text` came from, if any."""
-    head = _head(text)
+def parse_table(text: Text, options: ReadOptions, *, separator: str | None = None) -> Table:
+    head = _head(text.content)
     lines = [line.text for line in head if not line.is_comment]
     separator = separator or find_separator(lines)
     if (width := len(split(lines[-1], separator))) > MOST_COLUMNS:
@@ -33,8 +31,8 @@ def parse_table(
     if options.known:
         header = find_known_header(head, separator, options.known)
     else:
-        header = find_header(head, separator, options.header)
-    body = Body(text, path, head, separator, header)
+        header = find_header(head, separator, options.header, options.missing)
+    body = Body(text, head, separator, header)
     frame = parse(body, options.decimal)
     notices = (*header.notices, *body.notices)
     return Table(_named(frame, header), body.row_number, notices, body.has_marks)
@@ -54,7 +52,7 @@ def _head(text: str) -> list[TextRow]:
     if not rows:
         raise ValueError("the file holds no table")
     if any(line.text.strip("\0").count("\0") > len(line.text) / 4 for line in head[:2]):
-        raise ValueError("the file is not UTF-8 text; save it as UTF-8")
+        raise ValueError("a binary file, or UTF-16 with no byte-order mark; save it as UTF-8 text")
     return head
 
 

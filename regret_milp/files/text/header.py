@@ -2,7 +2,8 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, islice, takewhile
 from typing import NamedTuple
 
 from ..table import KnownColumns
@@ -22,18 +23,27 @@ class Header(NamedTuple):
     body: int  # the position of the first row of data among the first rows
     notices: tuple[str, ...] = ()
     labels: frozenset[int] = frozenset()  # the columns to keep as text
+    numeric: Sequence[int] = ()  # those of a recording that hold numbers
+    missing: Sequence[str] = ()  # the user's own words for no value
 
 
-def find_header(head: Sequence[TextRow], separator: str, expected: bool | None) -> Header:
+def find_header(
+    head: Sequence[TextRow], separator: str, expected: bool | None, missing: Sequence[str]
+) -> Header:
     """`head` holds the first rows. `expected` is the user's word on whether there is a header."""
     places = [place for place, line in enumerate(head) if not line.is_comment]
     rows = [split(head[place].text, separator) for place in places]
+    if missing:
+        rows[1:] = [["NaN" if cell in missing else cell for cell in row] for row in rows[1:]]
+        if all(cell in missing or is_number(cell) for cell in rows[0]):
+            rows[0] = ["NaN" if cell in missing else cell for cell in rows[0]]
     shape = _Shape(rows)
+    header = functools.partial(Header, numeric=shape.numeric, missing=missing)
     named, body = shape.locate(expected)
     if body == len(rows):
         raise ValueError(NO_DATA)
     if named is not None:
-        names, notices = shape.as_names(rows[named]), []
+        names, notices = shape.names(named, body), []
         row = head[places[named]].number
         if all(is_number(name) for name in names[1:]):
             notices.append(f"Took the numbers in row {row} for column names.")
@@ -42,15 +52,16 @@ def find_header(head: Sequence[TextRow], separator: str, expected: bool | None) 
                 f"Took the column names from row {row}, "
                 f"and the data from row {head[places[body]].number} on."
             )
-        return Header(names, shape.width, places[body], tuple(notices))
+        return header(names, shape.width, places[body], tuple(notices))
 
     above = head[places[body] - 1] if places[body] else None
     if above and expected is None:
-        if above.is_comment and (
-            commented := _commented_names(above.uncommented, separator, shape)
-        ):
-            notice = f"Took the column names from the comment in row {above.number}."
-            return Header(commented, shape.width, places[body], (notice,))
+        comments = takewhile(lambda line: line.is_comment, head[places[body] - 1 :: -1])
+        found = [(line, _commented_names(line, separator, shape)) for line in islice(comments, 2)]
+        if found := [(line, cells) for line, cells in found if cells]:
+            line, names = min(found, key=lambda pair: _count_units(pair[1]))
+            notice = f"Took the column names from the comment in row {line.number}."
+            return header(names, shape.width, places[body], (notice,))
         count = sum(map(bool, rows[body - 1])) if body else 0
         if separator != SPACES and count > 1 and (2 * count >= shape.width or count > 2):
             raise ValueError(
@@ -58,7 +69,7 @@ def find_header(head: Sequence[TextRow], separator: str, expected: bool | None) 
                 f"{shape.width} values; if it is a title, say --no-header"
             )
     notice = f"Found no column names, and took the data from row {head[places[body]].number} on."
-    return Header(None, shape.width, places[body], (notice,) if body else ())
+    return header(None, shape.width, places[body], (notice,) if body else ())
 
 
 def find_known_header(head: Sequence[TextRow], separator: str, known: KnownColumns) -> Header:
@@ -125,6 +136,26 @@ class _Shape:
             expected = self._is_numbered_header(rows[first], rows[first + 1 :])
         return (first, first + 1) if expected and first < len(rows) else (None, first)
 
+    def names(self, named: int, body: int) -> list[str]:
+        """Names that repeat are joined with the level above or below, as in "Close AAPL"."""
+        names = self.as_names(self.rows[named])
+        for upper in (named - 1, named) if not self._are_distinct(names) else ():
+            if 0 <= upper < body - 1 and self.fits(self.rows[upper]):
+                top, bottom = map(self.as_names, self.rows[upper : upper + 2])
+                # A merged cell leaves those to its right empty.
+                spread: Iterable[str] = accumulate(top, lambda left, cell: cell or left)
+                joined = [" ".join(filter(None, pair)) for pair in zip(spread, bottom, strict=True)]
+                if self._are_distinct(joined):
+                    names = joined
+                    break
+        if body - 1 > named and self._is_index_name(self.rows[body - 1]):
+            names[0] = self.rows[body - 1][0]
+        return names
+
+    def _are_distinct(self, names: list[str]) -> bool:
+        given = [name for name in names if name]
+        return len(set(given)) == len(given)
+
     def as_names(self, row: list[str]) -> list[str]:
         if len(row) == self.width - 1 and self.used[-1] == self.width - 1:
             return ["", *row]
@@ -180,7 +211,7 @@ class _Shape:
     def _is_units(self, row: list[str]) -> bool:
         cells = [self.as_names(row)[index] for index in self.numeric]
         repeats = len(set(cells)) < len(cells)
-        return repeats or 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells)
+        return repeats or 2 * _count_units(cells) > len(cells)
 
     def _merit(self, row: list[str]) -> tuple[bool, ...]:
         """Of several worded rows, the names are those without units, holes or numbers."""
@@ -235,10 +266,14 @@ def _has_digit(cell: str) -> bool:
     return any(map(str.isdigit, cell))
 
 
-def _commented_names(line: str, separator: str, shape: _Shape) -> list[str] | None:
-    """numpy's `savetxt` and gnuplot write the names as the last comment."""
-    names = split(line, separator)
+def _count_units(cells: list[str]) -> int:
+    return sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
+
+
+def _commented_names(comment: TextRow, separator: str, shape: _Shape) -> list[str]:
+    """numpy's `savetxt` and gnuplot write the names as the last comment; NOAA adds units."""
+    names = split(line := comment.uncommented, separator)
     is_prose = ", " in line and any(" " in name for name in names)
     if len(names) != shape.width or len(set(names)) < len(names) or is_prose:
-        return None
-    return None if any(is_number(name) or name.endswith((":", ".")) for name in names) else names
+        return []
+    return [] if any(is_number(name) or name.endswith((":", ".")) for name in names) else names

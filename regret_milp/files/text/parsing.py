@@ -18,7 +18,7 @@ from .rows import END_COMMENT, SPACES, split
 # From 3.1 on, pandas reads every float to the last bit unasked, and warns of this option.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 _EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
-_NUMBER_WITH_COMMA = re.compile(r"(?<![\d.])[\d.]++,\d[\d.,]*")
+_NUMBER_WITH_COMMA = re.compile(r"(?<![\d.])(?>[\d.]+),\d[\d.,]*")
 
 
 def parse(body: Body, decimal: str | None) -> pd.DataFrame:
@@ -59,8 +59,6 @@ def _find_decimal_mark(body: Body) -> str:
 
 def _read(body: Body, width: int, decimal: str, **options: Any) -> pd.DataFrame:
     labels = body.header.labels
-    if labels:  # an instance, whose bounds must come back as they were written
-        options |= _EXACT_FLOATS
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # mended by _numbers_or_words
         warnings.simplefilter("error", pd.errors.ParserWarning)  # a long first row was cut
@@ -72,7 +70,10 @@ def _read(body: Body, width: int, decimal: str, **options: Any) -> pd.DataFrame:
             skipinitialspace=True,
             decimal=decimal,
             keep_default_na=False,
-            na_values={k: [""] if k in labels else MISSING for k in range(width)},
+            na_values={
+                k: [""] if k in labels else [*MISSING, *body.header.missing] for k in range(width)
+            },
+            **_EXACT_FLOATS,
             **options,
         )
 

@@ -12,10 +12,11 @@ from .cells import SPREADSHEET_ERROR, is_number
 SPACES = " "  # as a separator: any run of spaces and tabs
 COMMENT_MARK = re.compile(rf"[ \t]*(?!{SPREADSHEET_ERROR})(?:[#%]+|//|```)")
 END_COMMENT = re.compile(r"(?<=\d)[ \t]+# .*")
-EMPTY = re.compile(r'(?:[ \t\f,;\xa0\0\x1a]|"")*+')
+# The groups are atomic and not possessive, since those can hang Python before 3.11.5.
+EMPTY = re.compile(r'(?>(?:[ \t\f,;\xa0\0\x1a]|"")*)')
 # A line, or several where a quoted cell holds line breaks.
 _ROW = re.compile(
-    rf'{COMMENT_MARK.pattern}.*|(?:[^\n"]++|(?<![^\s,;|])"(?:[^"]|""){{0,2000}}+"|")*+'
+    rf'{COMMENT_MARK.pattern}.*|(?>(?:[^\n"]+|(?<![^\s,;|])"(?>(?:[^"]|""){{0,2000}})"|")*)'
 )
 
 
