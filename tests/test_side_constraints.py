@@ -90,10 +90,11 @@ def test_no_tree_in_time_is_not_reported_as_no_tree_at_all():
 def test_the_ranking_holds_the_k_best_trees_in_order():
     for seed in range(90):
         instance = random_instance(seed)
-        ranking = rm.most_robust_trees(instance, 5, threads=1)
-        expected = np.sort(all_regrets(instance)[1])[:5]
+        ranking = rm.most_robust_trees(instance, k := 5 + 10 * (seed % 4 == 0), threads=1)
+        expected = np.sort(all_regrets(instance)[1])[:k]
         assert ranking.status == "optimal"
         assert [solution.regret for solution in ranking] == pytest.approx(expected), seed
+        assert [solution.lower_bound for solution in ranking] == pytest.approx(expected, rel=2e-6)
         assert len({solution.arcs for solution in ranking}) == len(expected)
         shared = set.intersection(*(set(solution.edges) for solution in ranking))
         assert set(ranking.shared_edges) == shared

@@ -1,12 +1,14 @@
 """Which arcs the intervals settle, whatever the true weights are."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Mask
+from ..arrays import FloatTable, Mask
 from ..exact.enumeration import spanning_trees
 from ..instance import Edge, Instance
 from ..reductions.canonical import canonical_graph
@@ -16,10 +18,11 @@ from ..reductions.presolve import useful_arcs
 from ..trees.graph import CostGraph
 from ..trees.kruskal import bottlenecks
 from ..trees.rooted import replacement_costs, rooted
-from ..trees.worst_case import cheapest_tree
+from ..trees.worst_case import cheapest_tree, worst_case
 
 CERTAIN, OPEN, EXCLUDED = "certain", "open", "excluded"
 
+_BASE = 2**38
 _ENUMERATION_BUDGET = 25_000  # enough for a complete graph on five nodes with a free root
 
 
@@ -87,7 +90,11 @@ def _directed(graph: CostGraph) -> tuple[Mask, Mask, bool]:
     """The cheapest trees of any scenario are those made of a cheapest tree of each piece."""
     pieces = decompose(graph).pieces
     trees, regret, _ = midpoint_standing(pieces)
-    certain = graph.mask(pieces.origin[trees[np.repeat(regret == 0, np.diff(pieces.nodes_before))]])
+    unbeaten = regret == 0
+    for index in np.flatnonzero(unbeaten & (np.diff(pieces.arcs_before) > 1)).tolist():
+        tree = trees[slice(*pieces.nodes_before[index : index + 2])] - pieces.arcs_before[index]
+        unbeaten[index] = worst_case(piece(pieces, index), tree).regret == 0  # kernels round
+    certain = graph.mask(pieces.origin[trees[np.repeat(unbeaten, np.diff(pieces.nodes_before))]])
     possible, budget = graph.mask(pieces.origin), _ENUMERATION_BUDGET
     for index in np.flatnonzero(np.diff(pieces.arcs_before) > 1).tolist():
         part = piece(pieces, index)
@@ -106,13 +113,30 @@ def _enumeration_work(graph: CostGraph) -> int:
 def _enumerated(graph: CostGraph) -> tuple[Mask, Mask]:
     """It is enough to try the scenarios that put one tree at its lower costs, the rest at upper."""
     trees = np.array([graph.mask(tree) for tree in spanning_trees(graph)], float)
-
-    def unshared(own: Floats, other: Floats) -> Floats:
-        return (trees * own) @ (1 - trees).T + (1 - trees) @ (trees * other).T
-
-    # How much more the row's tree costs than the column's, in the row's scenario.
-    excess = unshared(graph.lower, -graph.upper)
-    rounding = graph.nodes * np.finfo(float).eps * unshared(abs(graph.lower), abs(graph.upper))
-    best = (excess <= rounding).all(axis=1)
-    matched = (excess >= -rounding)[best] @ trees
+    # How much more the row's tree costs than the column's, in the row's scenario: `excess` is the
+    # sum's leading digits, rounded down, and `more` whether anything was rounded off.
+    excess, more = np.zeros((len(trees), len(trees))), np.zeros((len(trees), len(trees)), np.bool_)
+    for lower, upper in _digits(np.array([graph.lower, graph.upper])):
+        excess += (trees * lower) @ (1 - trees).T - (1 - trees) @ (trees * upper).T
+        carried = np.floor(excess / _BASE)
+        excess, more = carried, more | (excess > carried * _BASE)
+    best = ((excess < 0) | ((excess == 0) & ~more)).all(axis=1)
+    matched = (excess >= 0)[best] @ trees
     return (matched > 0).all(axis=0), trees[best].sum(axis=0) > 0
+
+
+def _digits(costs: FloatTable) -> Iterator[FloatTable]:
+    """In a base that doubles add exactly, the least digit first.
+
+    Short decimals count as they were typed, so that 0.1 + 0.2 ties with 0.3.
+    """
+    exact = costs.ravel().tolist()
+    typed = [Decimal(f"{cost:.15g}") for cost in exact]
+    ratios = [
+        cost.as_integer_ratio() for cost in (typed if [*map(float, typed)] == exact else exact)
+    ]
+    common = math.lcm(*(denominator for _, denominator in ratios))
+    sizes = np.array([abs(top) * (common // bottom) for top, bottom in ratios], object)
+    while sizes.any():
+        yield np.sign(costs) * (sizes % _BASE).astype(float).reshape(costs.shape)
+        sizes //= _BASE

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Ints
 from ..incumbent import Incumbent
 from .local_search import sweep
-from .neighbourhood.candidates import Candidates
+from .neighbourhood.candidates import candidates_in
+from .task import Step, Task
 from .turns import search_parts
 
 # In units of the regret per node. The last stage only descends.
@@ -20,18 +20,16 @@ def annealing(incumbent: Incumbent) -> None:
     search_parts(incumbent, _cooling_cycles)
 
 
-def _cooling_cycles(
-    incumbent: Incumbent, candidates: Candidates, tree: Ints, rng: np.random.Generator
-) -> Iterator[int]:
+def _cooling_cycles(task: Task, rng: np.random.Generator) -> Iterator[Step]:
     """Each cycle cools half as fast as the last, so the schedule need not know the time limit."""
-    graph, scenario = incumbent.graph, incumbent.graph.lower.copy()
+    graph, tree, scenario = task.graph, task.tree, task.graph.lower.copy()
+    candidates = candidates_in(graph, task.allowed, task.required)
     for cycle in itertools.count():
-        for temperature in _TEMPERATURES * incumbent.regret / graph.nodes:
+        for temperature in _TEMPERATURES * task.unit:
             cursor, untried = 0, len(candidates.arcs) * 2**cycle
             while untried:
                 slack = rng.exponential(temperature, min(untried, _DRAWS_AT_A_TIME))
                 best, tree, cursor, untried, work = sweep(
                     graph, candidates, scenario, tree, cursor, untried, slack
                 )
-                incumbent.offer(best)
-                yield work
+                yield Step(best.regret, best.tree, work)

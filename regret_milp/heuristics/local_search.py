@@ -1,5 +1,7 @@
 """Make one move at a time, while that lowers the regret."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
@@ -7,11 +9,16 @@ from ..incumbent import Incumbent
 from ..kernels import kernel
 from ..run import Run
 from ..trees.graph import CostGraph
+from ..trees.worst_case import Scored
 from .neighbourhood.candidates import Candidates, candidates_in, promising_arcs
 from .neighbourhood.moves import list_moves, room_for_moves
 from .neighbourhood.position import position
 from .neighbourhood.scoring import NOISE, SCORED, WORK, WORK_AT_A_TIME, Scorer, tallied, try_moves
+from .task import Step, Task
+from .windows import needs_windows, through_windows
 
+_WINDOW = 150  # nodes
+_WORTH_A_PASS = 1e-3  # the share of the regret that the last pass through windows must have gained
 _NO_SLACK = np.zeros(1)
 
 
@@ -20,7 +27,8 @@ def local_search(incumbent: Incumbent) -> None:
         return
     assert incumbent.tree is not None
     # The promising arcs make nearly all of the progress, at a fraction of the cost.
-    for allowed in (promising_arcs(incumbent.graph), incumbent.rules.allowed):
+    promising = promising_arcs(incumbent.graph)
+    for allowed in [promising] if promising.all() else [promising, incumbent.rules.allowed]:
         tree = improve_tree(
             incumbent.graph, incumbent.tree, allowed, incumbent.rules.required, incumbent.run
         )
@@ -29,13 +37,36 @@ def local_search(incumbent: Incumbent) -> None:
 
 def improve_tree(graph: CostGraph, tree: Ints, allowed: Mask, required: Mask, run: Run) -> Ints:
     """Descend until no move helps that adds only `allowed` arcs and drops no `required` one."""
-    candidates, scenario = candidates_in(graph, allowed, required), graph.lower.copy()
+    steps = descend(Task(graph, tree, allowed, required, 0.0), np.random.default_rng(run.seed))
+    while not run.must_stop() and (step := next(steps, None)):
+        tree = step.tree
+    return tree
+
+
+def descend(task: Task, rng: np.random.Generator) -> Iterator[Step]:
+    """Each step's tree is as good as the last."""
+    if not needs_windows(task.graph):
+        yield from _sweeps(task, rng)
+        return
+    while True:
+        steps = through_windows(_sweeps, _WINDOW, task, rng)
+        first = step = next(steps)
+        for step in steps:
+            yield step
+        if step.regret >= first.regret * (1 - _WORTH_A_PASS):
+            return
+        task = task._replace(tree=step.tree)
+
+
+def _sweeps(task: Task, _: np.random.Generator) -> Iterator[Step]:
+    graph, tree, scenario = task.graph, task.tree, task.graph.lower.copy()
+    candidates = candidates_in(graph, task.allowed, task.required)
     cursor, untried = 0, len(candidates.arcs)
-    while untried and not run.must_stop():
-        tree, _, cursor, untried, _ = sweep(
+    while untried:
+        best, tree, cursor, untried, work = sweep(
             graph, candidates, scenario, tree, cursor, untried, _NO_SLACK
         )
-    return tree
+        yield Step(best.regret, tree, work)
 
 
 @kernel
@@ -47,7 +78,7 @@ def sweep(
     cursor: int,
     untried: int,
     slack: Floats,
-) -> tuple[Ints, Ints, int, int, int]:
+) -> tuple[Scored, Ints, int, int, int]:
     """Go round the arcs from `cursor` for `untried` steps, and a whole round after each best tree.
 
     Each step takes a move if it raises the regret by less than the next `slack`. Returns the best
@@ -71,4 +102,4 @@ def sweep(
                     break
         if now.regret < best.regret:
             best, untried = now, max(untried, len(candidates.arcs))
-    return best.tree, now.tree, cursor, untried, tally[WORK]
+    return best, now.tree, cursor, untried, tally[WORK]

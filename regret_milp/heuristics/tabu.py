@@ -14,16 +14,18 @@ from ..arrays import Floats, Ints
 from ..incumbent import Incumbent
 from ..kernels import kernel
 from ..trees.graph import CostGraph
-from ..trees.worst_case import Scored, cheapest_tree
-from .local_search import improve_tree
-from .neighbourhood.candidates import Candidates
+from ..trees.worst_case import Scored
+from .local_search import descend
+from .neighbourhood.candidates import Candidates, candidates_in, cheapest_allowed_tree
 from .neighbourhood.moves import list_moves, room_for_moves
 from .neighbourhood.position import position
 from .neighbourhood.scoring import NOISE, WORK, WORK_AT_A_TIME, Scorer, tallied, try_moves
 from .neighbourhood.tabu_moves import Walk, best_move, note_changes
+from .task import Step, Task
 from .turns import search_parts
 
 _WALKS_AT_A_TIME = 2048
+_LONG_STAYS = 0.25  # the share of walks that may try to take all the edges at one node
 _MEAN_PATIENCE = 1.15
 _RESTART = 300  # the fruitless work, over nodes squared, after which a digraph starts afresh
 
@@ -40,50 +42,47 @@ class _Plan(NamedTuple):
 
 
 def tabu(incumbent: Incumbent) -> None:
-    search_parts(incumbent, _with_restarts)
+    search_parts(incumbent, walks_with_restarts)
 
 
-def _with_restarts(
-    incumbent: Incumbent, candidates: Candidates, tree: Ints, rng: np.random.Generator
-) -> Iterator[int]:
+def walks_with_restarts(task: Task, rng: np.random.Generator) -> Iterator[Step]:
     """A better arborescence may run the other way round a long cycle, beyond any short walk."""
-    graph = incumbent.graph
+    graph = task.graph
     while True:
         lowest, fruitless = np.inf, 0
-        for best, work in _walks(incumbent, candidates, tree, rng):
-            incumbent.offer(best.tree)
-            yield work
-            fruitless = 0 if best.regret < lowest * (1 - NOISE) else fruitless + work
-            lowest = min(lowest, best.regret)
+        for step in _walks(task, rng):
+            yield step
+            fruitless = (
+                0 if step.regret < lowest - NOISE * abs(step.regret) else fruitless + step.work
+            )
+            lowest = min(lowest, step.regret)
             if graph.directed and fruitless > _RESTART * graph.nodes**2:
                 break
-        raised = rng.uniform(0.5, 1, graph.arcs) * (graph.upper - graph.lower)
-        tree = cheapest_tree(graph, graph.lower + raised)
-        tree = improve_tree(
-            graph, tree, graph.mask(candidates.arcs), candidates.required, incumbent.run
-        )
+        cost = graph.lower + rng.uniform(0.5, 1, graph.arcs) * (graph.upper - graph.lower)
+        task = task._replace(tree=cheapest_allowed_tree(graph, cost, task.allowed, task.required))
+        for step in descend(task, rng):
+            yield step
+        task = task._replace(tree=step.tree)
 
 
-def _walks(
-    incumbent: Incumbent, candidates: Candidates, tree: Ints, rng: np.random.Generator
-) -> Iterator[tuple[Scored, int]]:
-    """The best tree of each batch of walks, and the work done."""
-    graph, scenario = incumbent.graph, incumbent.graph.lower.copy()
+def _walks(task: Task, rng: np.random.Generator) -> Iterator[Step]:
+    graph, tree, unit, scenario = task.graph, task.tree, task.unit, task.graph.lower.copy()
+    candidates = candidates_in(graph, task.allowed, task.required)
     # Turning a subtree round takes a large jump. Undirected trees have wide plateaus instead.
     rise, stay, slack = (3.0, 1, 0.0) if graph.directed else (0.5, 3, 0.4)
+    longest_stay = stay if graph.directed else 1 + 3 * len(candidates.arcs) // graph.nodes
     count = min(4 * len(candidates.arcs), _WALKS_AT_A_TIME)
     while True:
-        unit = incumbent.regret / graph.nodes
         plan = _Plan(
             rng.choice(candidates.arcs, count),
             rng.exponential(rise * unit, count),
-            rng.integers(stay, size=count),
+            rng.integers(np.where(rng.random(count) < _LONG_STAYS, longest_stay, stay)),
             rng.geometric(1 / _MEAN_PATIENCE, count),
             rng.exponential(slack * unit * (rng.random() < 0.75), count),
             rng.random(count),
         )
         best, tree, work = _follow(graph, candidates, scenario, tree, plan)
-        yield best, work
+        yield Step(best.regret, best.tree, work)
 
 
 @kernel
@@ -91,6 +90,8 @@ def _follow(
     graph: CostGraph, candidates: Candidates, scenario: Floats, tree: Ints, plan: _Plan
 ) -> tuple[Scored, Ints, int]:
     """Returns the best tree, the one to go on from, and the work done."""
+    always = candidates.required
+    candidates = Candidates(candidates.arcs, candidates.first, always.copy())
     moves, tally = room_for_moves(graph, candidates), np.full(2, 0)
     scorer, size = Scorer(scenario, moves, tally), len(candidates.arcs)
     near, dropped = np.full(graph.nodes, -1), np.full(len(scenario), -1)
@@ -124,7 +125,7 @@ def _follow(
             now, arc = best_move(graph, candidates, scorer, memory, at, ceiling)
             stay, patience = stay - 1, patience - 1
         for arc in candidates.arcs:
-            candidates.required[arc] = False
+            candidates.required[arc] = always[arc]
         if tally[WORK] > WORK_AT_A_TIME:
             break
     return best, base.tree, tally[WORK]

@@ -1,37 +1,41 @@
 """What tabu search and annealing share: presolve, independent parts, and when to stop."""
 
+import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from ..arrays import Ints
 from ..incumbent import Incumbent
 from ..reductions.parts import Parts
 from ..trees.worst_case import cheapest_tree
-from .local_search import improve_tree
-from .neighbourhood.candidates import Candidates, candidates_in, promising_arcs
+from .local_search import descend
+from .neighbourhood.candidates import promising_arcs
+from .task import Step, Strategy, Task
+from .windows import needs_windows, through_windows
 
 # Without a time limit, for each node and for at least 100. The clock is for slow machines.
 _WORK_PER_NODE, _SECONDS_PER_NODE = 600_000, 0.018
-_PATIENCE = 20_000  # the work without a better tree that ends a part's search, over nodes squared
+# The fruitless work that ends a part's search, over nodes squared; with a time limit, arcs squared.
+_PATIENCE = 20_000
 _WORK_PER_TURN = 15_000  # outside the kernels
+_WORK_BETWEEN_OFFERS = 200  # for each node, since an offer scores the tree again
+_WINDOWS = 50, 300  # the fewest and most nodes
+_WORK_A_PAIR = 20  # of a window's nodes, in the first pass
 
-Strategy = Callable[[Incumbent, Candidates, Ints, np.random.Generator], Iterator[int]]
-"""Goes on from a tree for ever, offers what it finds, and often yields the work done."""
 
-
-def search_parts(incumbent: Incumbent, search: Strategy) -> None:
+def search_parts(incumbent: Incumbent, strategy: Strategy) -> None:
     """Let the parts take turns, so that all have had their share whenever the search stops."""
     if incumbent.finished():
         return
-    run, rng = incumbent.run, np.random.default_rng(incumbent.run.seed)
+    run = incumbent.run
     work_left = deadline = math.inf
     if run.time_limit == math.inf:
         size = max(incumbent.graph.nodes, 100)
         work_left, deadline = _WORK_PER_NODE * size, _SECONDS_PER_NODE * size
     parts = Parts(incumbent)
-    waiting = [_turns(parts, index, search, rng) for index in parts.unsolved()]
+    waiting = [searching(parts, index, strategy) for index in parts.unsolved()]
     parts.pass_on_tree()
     while waiting and work_left > 0 and not incumbent.finished():
         spent = [None if run.must_stop() else next(turns, None) for turns in waiting]
@@ -42,18 +46,55 @@ def search_parts(incumbent: Incumbent, search: Strategy) -> None:
             return
 
 
-def _turns(parts: Parts, index: int, search: Strategy, rng: np.random.Generator) -> Iterator[int]:
-    """Descend, then search until that has long been fruitless."""
+def searching(parts: Parts, index: int, strategy: Strategy) -> Iterator[int]:
+    """Search one part until that has long been fruitless."""
     part = parts.incumbent(index, parts.whole.run)
+    yield 0  # at 100,000 nodes, each of these steps takes a good part of a second
     part.offer(cheapest_tree(part.graph, part.graph.upper))
-    assert part.tree is not None
-    graph, allowed, required = part.graph, promising_arcs(part.graph), part.rules.required
-    part.offer(improve_tree(graph, part.tree, allowed, required, part.run))
-    yield _WORK_PER_TURN
+    yield 0
+    size = part.graph.nodes if part.run.time_limit == math.inf else part.graph.arcs
     fruitless, regret = 0, part.regret
-    for work in search(part, candidates_in(graph, allowed, required.copy()), part.tree, rng):
-        fruitless = 0 if part.regret < regret else fruitless + work + _WORK_PER_TURN
+    for work in improving(part, strategy, np.random.default_rng([part.run.seed, index])):
+        fruitless = 0 if part.regret < regret else fruitless + work
         regret = part.regret
-        yield work + _WORK_PER_TURN
-        if part.closed or fruitless > _PATIENCE * graph.nodes**2:
+        yield work
+        if part.closed or fruitless > _PATIENCE * size**2:
+            return
+
+
+def improving(incumbent: Incumbent, strategy: Strategy, rng: np.random.Generator) -> Iterator[int]:
+    """Descend, and then search for ever. Offers what it finds, and often yields the work done."""
+    graph, rules = incumbent.graph, incumbent.rules
+    promising = promising_arcs(graph) & rules.allowed
+
+    def offered(search: Strategy) -> Iterator[int]:
+        assert incumbent.tree is not None
+        allowed, unit = promising | graph.mask(incumbent.tree), incumbent.regret / graph.nodes
+        best, since_offer = Step(incumbent.regret, incumbent.tree, 0), 0
+        last = best.tree
+        for step in search(Task(graph, last, allowed, rules.required, unit), rng):
+            best = min(step, best, key=lambda step: step.regret)
+            since_offer += step.work + _WORK_PER_TURN
+            if best.tree is not last and since_offer > _WORK_BETWEEN_OFFERS * graph.nodes:
+                incumbent.offer(last := best.tree, wins_ties=True)
+                since_offer = 0
+            yield step.work + _WORK_PER_TURN
+        if best.tree is not last:
+            incumbent.offer(best.tree, wins_ties=True)
+
+    yield from offered(descend)
+    if not needs_windows(graph):
+        yield from offered(strategy)
+    for effort in itertools.count(1):
+        size = int(rng.integers(*_WINDOWS))
+        yield from offered(partial(through_windows, partial(_briefly, strategy, effort), size))
+
+
+def _briefly(
+    strategy: Strategy, effort: int, task: Task, rng: np.random.Generator
+) -> Iterator[Step]:
+    work_left = _WORK_A_PAIR * effort * task.graph.nodes**2
+    for step in strategy(task, rng):
+        yield step
+        if (work_left := work_left - step.work) <= 0:
             return

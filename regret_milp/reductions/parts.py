@@ -1,6 +1,8 @@
 """A problem without side constraints, split into parts that keep a tree and a bound each."""
 
+import functools
 import math
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -37,9 +39,10 @@ class Parts:
     """They are numbered by rising size. Each starts solved, or with its midpoint tree."""
 
     def __init__(self, whole: Incumbent) -> None:
-        self.whole, self._passed_on = whole, math.inf
+        self.whole, self._changed, self._lock = whole, True, threading.Lock()
         self.pieces, self._join = decompose(whole.graph, whole.run)
         self.standing = midpoint_standing(self.pieces)
+        self._rescored = np.zeros(len(self.standing.regret), np.bool_)  # by an incumbent
         small = int((np.diff(self.pieces.arcs_before) <= _FEW_ARCS).sum())
         for first in range(0, small, _PARTS_AT_A_TIME):
             if whole.run.must_stop():
@@ -59,26 +62,37 @@ class Parts:
         return np.flatnonzero(self.standing.bound < self.standing.regret).tolist()
 
     def incumbent(self, index: int, run: Run) -> Incumbent:
-        """Of one part, whose gains go into `standing`."""
+        """Of one part, whose gains go into `standing`. A part may have several."""
         pieces, standing = self.pieces, self.standing
-        tree = standing.trees[pieces.nodes_before[index] : pieces.nodes_before[index + 1]]
-
-        def note_tree(part: Incumbent) -> None:
-            tree[:], standing.regret[index] = part.tree + pieces.arcs_before[index], part.regret
 
         def note_bound(part: Incumbent) -> None:
-            standing.bound[index] = part.bound
+            standing.bound[index] = max(standing.bound[index], part.bound)
 
-        part = Incumbent(piece(pieces, index), run, on_tree=note_tree, on_bound=note_bound)
-        part.offer(tree - pieces.arcs_before[index])
+        take = functools.partial(self.take, index)
+        part = Incumbent(piece(pieces, index), run, on_tree=take, on_bound=note_bound)
+        with self._lock:
+            tree = self._tree(index) - pieces.arcs_before[index]
+        part.offer(tree)
         part.prove(standing.bound[index])
         return part
 
+    def take(self, index: int, part: Incumbent) -> None:
+        """Of equal trees the last wins, so that the result does not depend on earlier ones."""
+        with self._lock:
+            if part.regret <= self.standing.regret[index] or not self._rescored[index]:
+                self._tree(index)[:] = part.tree + self.pieces.arcs_before[index]
+                self.standing.regret[index] = part.regret
+                self._changed = self._rescored[index] = True
+
     def pass_on_tree(self) -> None:
-        if (regret := self.standing.regret.sum()) < self._passed_on or regret == math.inf:
-            # The last tree wins, so that the result does not depend on when this was called.
-            self.whole.offer(self._join(self.pieces.origin[self.standing.trees]), wins_ties=True)
-            self._passed_on = regret
+        with self._lock:
+            arcs = self.pieces.origin[self.standing.trees] if self._changed else None
+            self._changed = False
+        if arcs is not None:
+            self.whole.offer(self._join(arcs), wins_ties=True)
+
+    def _tree(self, index: int) -> Ints:
+        return self.standing.trees[slice(*self.pieces.nodes_before[index : index + 2])]
 
 
 @kernel

@@ -7,7 +7,10 @@ import pytest
 from small import KINDS, random_instance
 
 import regret_milp as rm
-from regret_milp.heuristics.local_search import improve_tree
+from regret_milp.heuristics import local_search, windows
+from regret_milp.heuristics.local_search import descend, improve_tree
+from regret_milp.heuristics.neighbourhood.candidates import cheapest_allowed_tree
+from regret_milp.heuristics.task import Task
 from regret_milp.reductions.canonical import canonical_graph, instance_arcs
 from regret_milp.run import Run
 from regret_milp.testbed.families import generate
@@ -82,3 +85,52 @@ def test_a_stopped_run_gets_its_tree_back():
         for stop in (True, False)
     )
     assert stopped == set(start) != free
+
+
+def sparse_start(seed, kind, nodes):
+    """A two-way ring with chords, a random tree of it, and random rules that the tree keeps."""
+    rng, ring = np.random.default_rng(seed), np.arange(nodes)
+    ends = np.r_[
+        np.c_[ring, np.roll(ring, 1)], np.c_[ring, ring + rng.integers(2, 6, nodes)] % nodes
+    ]
+    ends = ends if kind == "undirected" else np.r_[ends, ends[:, ::-1]]
+    lower, width = rng.random((2, len(ends)))
+    options = {"directed": kind != "undirected", "root": 0 if kind == "rooted" else None}
+    graph = canonical_graph(
+        rm.Instance(ring, *ends.T, lower, lower + width, sense="min", **options)
+    )
+    tree = cheapest_tree_at_any_cost(graph, rng.random(graph.arcs))
+    chosen, luck = graph.mask(tree), rng.random(graph.arcs)
+    return Task(graph, tree, chosen | (luck < 0.9), chosen & (luck < 0.1), 0.2), rng
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_any_tree_of_a_window_is_a_tree_outside_and_its_regret_is_never_overstated(kind):
+    exact = 0
+    for seed in range(60):
+        task, rng = sparse_start(seed, kind, 40)
+        graph, now = task.graph, windows._scene(task.graph, task.tree)
+        nodes = windows._nearest(windows._links(graph, task.allowed), np.arange(1, 40), 15)
+        small, start, allowed, required, _ = windows._window(task, now, nodes, 12)
+        other = cheapest_allowed_tree(small, rng.random(small.arcs), allowed, required)
+        changed = graph.mask(small.origin[np.setxor1d(start, other)])
+        tree = np.flatnonzero(graph.mask(task.tree) ^ changed)
+        assert len(tree) == graph.nodes - 1 and spans(graph, tree), seed
+        rise = worst_case(graph, tree).regret - now.worst.regret
+        seen = worst_case(small, other).regret - worst_case(small, start).regret
+        assert seen <= rise + 1e-9, seed
+        exact += seen > rise - 1e-9
+    assert exact > 10
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_windows_within_windows_keep_the_rules_and_come_close_to_a_whole_descent(kind, monkeypatch):
+    task, rng = sparse_start(0, kind, 390)
+    *_, whole = descend(task, rng)
+    monkeypatch.setattr(local_search, "needs_windows", lambda _: True)
+    monkeypatch.setattr(local_search, "_WINDOW", 25)
+    monkeypatch.setattr(windows, "_MOST_WINDOWS", 14)
+    *_, (regret, tree, _) = descend(task, rng)
+    assert spans(task.graph, tree) and task.allowed[tree].all()
+    assert task.required[tree].sum() == task.required.sum()
+    assert regret == worst_case(task.graph, tree).regret < 1.05 * whole.regret

@@ -1,10 +1,11 @@
 """Arc labels against brute force over trees and scenarios."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 import pytest
-from small import KINDS, all_trees, random_instance
+from small import KINDS, all_trees, extreme_instance, random_instance
 
 import regret_milp as rm
 
@@ -53,6 +54,22 @@ def test_units_change_no_label(scale, shift):
         moved = replace(instance, lower=lower * scale + shift, upper=upper * scale + shift)
         truth = true_labels(replace(instance, lower=lower, upper=upper))
         assert rm.arc_certainty(moved).labels.tolist() == truth.tolist(), seed
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_huge_weights_beside_small_ones(kind):
+    for seed in range(150):
+        instance = extreme_instance(seed, kind, (2, 4))
+        ends = [
+            [Fraction(repr(w)) for w in end.tolist()] for end in (instance.lower, instance.upper)
+        ]
+        lower, upper = np.array(ends) if instance.sense == "min" else -np.array(ends[::-1])
+        trees = all_trees(instance).astype(int)
+        costs = np.where(trees, lower, upper) @ trees.T
+        used = (costs == costs.min(axis=1, keepdims=True)) @ trees > 0
+        found = rm.arc_certainty(instance)
+        assert (found.labels == "certain").tolist() == used.all(axis=0).tolist(), seed
+        assert (found.labels == "excluded").tolist() == (~used.any(axis=0)).tolist(), seed
 
 
 def test_a_chain_with_equal_arcs_back_is_settled():
