@@ -1,11 +1,16 @@
 """Compiled kernels are kept exactly as long as they are right."""
 
+import os
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
+import regret_milp as rm
+from estimators.compiling import compiled
 from regret_milp import clock, kernels
 from regret_milp.arrays import Floats
 from regret_milp.kernels import store
@@ -79,3 +84,28 @@ def test_the_clock_stands_still_in_nested_pauses_and_then_goes_on():
         assert clock.now() == pytest.approx(before, abs=1e-9)
     time.sleep(0.02)
     assert clock.now() > before + 0.01
+
+
+def test_the_estimators_survive_an_emptied_cache_and_one_with_no_folder(tmp_path, monkeypatch):
+    def doubled(value):
+        return 2 * value
+
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    compiled()(doubled)(1)
+    for pattern in ("*.nbc", "*.nbi"):
+        (file,) = tmp_path.rglob(pattern)
+        file.write_bytes(b"")
+        assert compiled()(doubled)(2) == 4 and file.read_bytes()
+    monkeypatch.setattr("numba.core.caching.CacheImpl._locator_classes", [])
+    assert compiled()(doubled)(3) == 6
+
+
+def test_everything_runs_as_plain_python():
+    code = """
+import numpy as np, regret_milp as rm
+rm.fit(np.random.default_rng(0).integers(2, size=(300, 3)))
+print(rm.solve(rm.generate("undirected_unit", 12)).regret)
+"""
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=environment)
+    assert float(printed) == rm.solve(rm.generate("undirected_unit", 12)).regret

@@ -4,10 +4,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import DTypeLike
 
 from estimators.arrays import Flags, Floats, Integers
+from estimators.compiling import compiled
 from estimators.data.sample import Group, Sample
 
 ROWS_AT_ONCE = 256  # of all a pair's terms, in the nearest cache
@@ -111,7 +111,7 @@ def _aligned_rows(count: int, length: int, kind: DTypeLike = float) -> Floats:
     )
 
 
-@njit(cache=True, **KERNEL)
+@compiled(**KERNEL)
 def _add_products(terms: _Terms, starts: Integers, scratch: Floats, products: Floats) -> None:
     """Of each pair's terms and then 1, over the rows that have them all."""
     count = terms.places.shape[1]
@@ -146,7 +146,7 @@ class _Fits(NamedTuple):
     renewed: Flags  # [pair], whether u differs from that of the pair before
 
 
-@njit(cache=True, **KERNEL)
+@compiled(**KERNEL)
 def _add_influences(
     terms: _Terms, edges: Integers, fits: _Fits, scratch: Floats, sums: Floats
 ) -> None:

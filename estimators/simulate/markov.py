@@ -4,13 +4,13 @@ import itertools
 import math
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr
 
 from estimators.arrays import Floats, Integers
 from estimators.checks import whole_number
+from estimators.compiling import compiled
 
 MOST_STATES = 4096  # the transition matrix is dense
 MOST_CELLS = 50_000_000
@@ -164,7 +164,7 @@ def _conditional_information(law: Floats) -> float:
     return difference if difference > 1e-13 else 0.0  # a true zero must not round to a tiny value
 
 
-@numba.njit(cache=True)
+@compiled()
 def _run(
     cumulative: Floats, offsets: Integers, strides: Integers, symbols: Integers, uniforms: Floats
 ) -> Integers:

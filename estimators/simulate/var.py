@@ -1,11 +1,11 @@
 """Gaussian vector autoregressions, whose directed information is known exactly."""
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
 from estimators.arrays import Floats
 from estimators.checks import whole_number
+from estimators.compiling import compiled
 
 
 class VarNetwork:
@@ -130,7 +130,7 @@ def gaussian_directed_information(autocovariances: Floats) -> Floats:
     return information
 
 
-@numba.njit(cache=True)
+@compiled()
 def _add_the_past(series: Floats, coefficients: Floats) -> None:
     lags, size, _ = coefficients.shape
     for time in range(lags, len(series)):

@@ -10,18 +10,20 @@ from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.cpython.unsafe import numbers
 
 from . import store
 from .dispatch import Compiled
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_UNCOMPILED = numba.config.DISABLE_JIT  # type: ignore[attr-defined]  # set from the environment
 _kernels: list[Compiled] = []
 
 
 def _decorator(*, from_python: bool = False, **options: bool) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
-        if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]  # set from the environment
+        if _UNCOMPILED:
             return function
         compiled = Compiled(function, from_python, options)
         if from_python:
@@ -44,9 +46,18 @@ inlined = _decorator(_nrt=False, forceinline=True)
 """For a small leaf in a hot loop, where passing its arrays would cost more than its work."""
 
 
+def _trailing_zeros(word: int) -> int:
+    return (int(word) & -int(word)).bit_length() - 1
+
+
+trailing_zeros: Any = _trailing_zeros if _UNCOMPILED else numbers.trailing_zeros
+
+
 @functools.cache
 def ensure_compiled() -> None:
     """Compile all kernels that are not on disk yet, so that no later run has to wait for one."""
+    if _UNCOMPILED:
+        return
     sources = sorted(store.PACKAGE.rglob("*.py"))
     receipt = f"all-{store.digest([(path, path.stat().st_mtime) for path in sources])}"
     if store.holds(receipt):
@@ -57,5 +68,4 @@ def ensure_compiled() -> None:
     for compiled in _kernels:
         if not store.holds(compiled.file_name):
             compiled.compile()
-    if _kernels:
-        store.write(receipt, b"")
+    store.write(receipt, b"")

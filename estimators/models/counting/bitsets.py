@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from estimators.arrays import Integers
+from estimators.compiling import UNCOMPILED, compiled
 
 Words = NDArray[np.uint64]
 
@@ -31,7 +31,7 @@ def indicator_bits(table: NDArray, alphabet: NDArray, edges: Integers) -> tuple[
     return bits, word_edges
 
 
-@njit(cache=True)
+@compiled()
 def _pack_by_rows(table: NDArray, alphabet: NDArray, first_rows: Integers, bits: Words) -> None:
     for index in range(len(bits)):
         for row in range(first_rows[index], first_rows[index + 1]):
@@ -42,7 +42,7 @@ def _pack_by_rows(table: NDArray, alphabet: NDArray, first_rows: Integers, bits:
                     words[column] |= bit if values[column] == symbol else np.uint64(0)
 
 
-@njit(cache=True)
+@compiled()
 def _pack_by_columns(
     columns: NDArray, alphabet: NDArray, first_rows: Integers, bits: Words
 ) -> None:
@@ -57,11 +57,14 @@ def _pack_by_columns(
 
 
 @intrinsic
-def _popcount(_context: Any, word: Any) -> tuple[Any, Callable[..., Any]]:
+def _ctpop(_context: Any, word: Any) -> tuple[Any, Callable[..., Any]]:
     return word(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
 
 
-@njit(cache=True)
+_popcount: Any = np.bitwise_count if UNCOMPILED else _ctpop
+
+
+@compiled()
 def add_shared_rows(left: Words, right: Words, word_edges: Integers, counts: Words) -> None:
     """Add to counts[batch, a, b] the bits set in both left[:, a] and right[:, b]."""
     for batch in range(len(word_edges) - 1):
@@ -71,4 +74,4 @@ def add_shared_rows(left: Words, right: Words, word_edges: Integers, counts: Wor
                 mask, out = left[word, a], counts[batch, a]
                 if mask:
                     for b in range(len(others)):
-                        out[b] += _popcount(mask & others[b])  # type: ignore[call-arg]
+                        out[b] += _popcount(mask & others[b])

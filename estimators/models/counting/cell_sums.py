@@ -8,15 +8,15 @@ sum of d less its mean.
 from math import exp, lgamma, log, log1p
 
 import numpy as np
-from numba import njit
 
 from estimators.arrays import Floats, Integers
+from estimators.compiling import compiled
 from estimators.models.counting.bitsets import Words
 
 ROWS, TOTAL, SQUARES, NULL_MEAN, JACKKNIFE, SUMS = range(6)
 
 
-@njit(cache=True)
+@compiled()
 def _cell_null_mean(rows: int, with_x: int, with_y: int) -> float:
     """2 E[K ln(K/μ)] for a hypergeometric count K with mean μ."""
     if with_x == 0 or with_y == 0 or with_x == rows or with_y == rows:
@@ -40,14 +40,14 @@ def _cell_null_mean(rows: int, with_x: int, with_y: int) -> float:
     return 2 * total
 
 
-@njit(cache=True)
+@compiled()
 def _jackknife_term(count: int) -> float:
     if count < 2:
         return 2.0 * count
     return 2 * count * (1 + (count - 1) * log1p(-1 / count))
 
 
-@njit(cache=True)
+@compiled()
 def dense_sums(counts: Words, sums: Floats, batch_sums: Floats) -> None:
     """Add the sums for one target, from counts indexed [batch, z, y, source, x]."""
     batches, pasts, symbols, sources, source_pasts = counts.shape
@@ -97,7 +97,7 @@ def dense_sums(counts: Words, sums: Floats, batch_sums: Floats) -> None:
             batch_sums[source, batch] += by_x[cell] - mean * rows_by_x[cell]
 
 
-@njit(cache=True)
+@compiled()
 def sparse_sums(
     x: Integers,
     batch: Integers,

@@ -4,9 +4,9 @@ y_t = c + Σ a_k y_{t-k} + (m + b y_{t-1}) ε_{t-1} + Σ (β_k + γ_k y_{t-1}) x
 """
 
 import numpy as np
-from numba import njit
 
 from estimators.arrays import Floats
+from estimators.compiling import compiled
 from estimators.models.parametric.likelihood import Likelihood
 from estimators.models.parametric.pairs import PairLikelihood, PairRows
 from estimators.models.parametric.regression import HALF_LOG_TAU, linear_fit
@@ -37,7 +37,7 @@ def _bilinear(rows: PairRows) -> Likelihood:
     return Likelihood(log_likelihood, np.append([np.log(deviation), 0, 0], weights), bounds, scores)
 
 
-@njit(cache=True)
+@compiled()
 def _recursion(drives: Floats, factors: Floats) -> Floats:
     """Overwrite each row of `drives` with v_t = drive_t + factor_t · v_{t-1}, and return it."""
     for time in range(1, drives.shape[1]):

@@ -7,9 +7,9 @@ The source stays outside the recursion, so that only its last `order` values cou
 """
 
 import numpy as np
-from numba import njit
 
 from estimators.arrays import Flags, Floats
+from estimators.compiling import compiled
 from estimators.models.parametric.likelihood import Likelihood
 from estimators.models.parametric.pairs import PairLikelihood, PairRows
 from estimators.models.parametric.regression import HALF_LOG_TAU, linear_fit
@@ -42,7 +42,7 @@ def _garch(rows: PairRows) -> Likelihood:
     return Likelihood(log_likelihood, start, bounds, scores)
 
 
-@njit(cache=True)
+@compiled()
 def _own_variances(theta: Floats, errors: Floats, restarts: Flags, initial: float) -> Floats:
     own, square, last = np.empty(len(errors)), initial, initial
     for t in range(len(errors)):
@@ -53,7 +53,7 @@ def _own_variances(theta: Floats, errors: Floats, restarts: Flags, initial: floa
     return own
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _scores(
     theta: Floats,
     errors: Floats,

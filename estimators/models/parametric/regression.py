@@ -1,9 +1,9 @@
 """Autoregressions with normal noise that least squares can fit: linear, and with a threshold."""
 
 import numpy as np
-from numba import njit
 
 from estimators.arrays import Floats
+from estimators.compiling import compiled
 from estimators.models.parametric.likelihood import Likelihood
 from estimators.models.parametric.pairs import PairLikelihood, PairRows
 
@@ -63,7 +63,7 @@ def _threshold(rows: PairRows) -> Likelihood:
     return regression(np.vstack([features, high, high * features]).T, rows.present)
 
 
-@njit(cache=True)
+@compiled()
 def _running_squares(table: Floats) -> Floats:
     """The last column's residual sum of squares on the others, after each row (by rotations)."""
     rows, width = table.shape

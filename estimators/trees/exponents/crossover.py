@@ -4,10 +4,10 @@ J = min D(Q ‖ P) subject to I(Q on the edge) = I(Q on the rival). A table's ax
 variables and then the rival's; where the pairs share a variable, it has two axes.
 """
 
-import numba
 import numpy as np
 
 from estimators.arrays import Floats, Integers
+from estimators.compiling import compiled
 
 ROUGH, EXACT = 1e-2, 1e-7  # on Q; the rate's relative error is about the square
 RANDOM_STARTS = 16
@@ -49,7 +49,7 @@ def density(pair: Floats, rows: Floats, columns: Floats) -> Floats:
     return np.log(np.divide(pair, np.outer(rows, columns), out=np.ones_like(pair), where=pair > 0))
 
 
-@numba.njit(cache=True)
+@compiled()
 def _descend_all(tables: Floats, starts: Floats, tolerance: float, cutoff: float) -> Floats:
     """Each table's rate from its start, which is overwritten by the minimiser."""
     count, rows, columns, rival_rows, rival_columns = tables.shape
@@ -63,7 +63,7 @@ def _descend_all(tables: Floats, starts: Floats, tolerance: float, cutoff: float
     return rates
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _descend(
     truth: Floats, point: Floats, columns: int, rival_columns: int, tolerance: float, cutoff: float
 ) -> float:
@@ -112,7 +112,7 @@ def _descend(
     return max(lagrangian, 0.0)
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _write_density(
     q: Floats, cell_of: Integers, columns: int, pair: Floats, margins: Floats
 ) -> None:
@@ -132,7 +132,7 @@ def _write_density(
                 pair[cell] = np.log(pair[cell] / (margins[row] * margins[rows + column]))
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _close_gap(
     p: Floats, way: Floats, slope: Floats, power: float, high: float, tolerance: float, out: Floats
 ) -> tuple[float, float]:

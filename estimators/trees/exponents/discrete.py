@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 
 import numpy as np
-from numba import njit
 
 from estimators.arrays import Floats, Integers
+from estimators.compiling import compiled
 from estimators.trees.distributions.discrete import MOST_SYMBOLS_IN_ALL, DiscreteTree
 from estimators.trees.exponents import crossover
 from estimators.trees.exponents.search import Pair
@@ -133,7 +133,7 @@ class TreeLaw(DiscreteLaw):
         return self.pairs[rows, columns] / np.maximum(self.pairs[rows, rows], 1e-300)
 
 
-@njit(cache=True)
+@compiled()
 def _tally(
     a: Integers, b: Integers, c: Integers, d: Integers, weights: Floats, table: Floats
 ) -> None:

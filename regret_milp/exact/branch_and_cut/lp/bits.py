@@ -1,10 +1,9 @@
 """Families of node sets, stored as one bit string for each node."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from regret_milp.arrays import Floats, IntTable, MaskTable
-from regret_milp.kernels import leaf
+from regret_milp.kernels import leaf, trailing_zeros
 
 
 def memberships(sets: MaskTable) -> IntTable:
@@ -16,7 +15,7 @@ def memberships(sets: MaskTable) -> IntTable:
 
 @leaf
 def lowest_bit(word: int) -> int:
-    return trailing_zeros(word)  # type: ignore[call-arg]  # numba supplies the first argument
+    return trailing_zeros(word)
 
 
 @leaf
