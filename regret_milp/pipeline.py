@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from estimators import Intervals
 
 FIT_SECONDS = 60.0
+LONG_WAIT = 1e10  # rows × columns², which take about ten seconds
 _SEARCH_KEYWORDS = ("method", *(solve.__kwdefaults__ or ()))
 
 
@@ -73,8 +74,17 @@ def estimate_intervals(data: Any, *, iid: bool = False, seed: int = 0, **options
     return apply_estimator(estimator, data, **options)
 
 
-def apply_estimator(estimator: Callable[..., Any], data: Any, **options: Any) -> Any:
-    """Its result on data in memory, or on files with the reader's notices before its own."""
+def apply_estimator(
+    estimator: Callable[..., Any],
+    data: Any,
+    *,
+    warn: Callable[[str], object] | None = None,
+    **options: Any,
+) -> Any:
+    """Its result on data in memory, or on files with the reader's notices before its own.
+
+    `warn` is told beforehand if a file is so wide that the wait will be long.
+    """
     reading = {name: options.pop(name, None) for name in ("header", "sheet", "decimal")}
     paths = list(data) if isinstance(data, list | tuple) and data else [data]
     if not all(isinstance(path, str | os.PathLike) for path in paths):
@@ -82,6 +92,13 @@ def apply_estimator(estimator: Callable[..., Any], data: Any, **options: Any) ->
     _, words = import_estimators().Layout(missing=options.get("missing")).marks
     spikes = options.get("bin_width") is not None
     files = read_files(paths, ReadOptions(spikes=spikes, missing=words, **reading))
+    frames = [table.frame for _, table in files.sources]
+    wide = options.get("columns") is None and options.get("axes") is None
+    if warn and wide and sum(frame.size * frame.shape[-1] for frame in frames) > LONG_WAIT:
+        warn(
+            f"Estimating the intervals for all pairs of {frames[0].shape[-1]:,} columns takes a "
+            "while, and --time-limit covers only the search after it. --columns chooses fewer."
+        )
     if options.get("drop") is None:
         options["drop"] = ()  # so that the numbers of an array's columns count as their names
     with files.placing_errors(turned=options.get("axes") is not None):

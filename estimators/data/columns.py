@@ -1,5 +1,6 @@
 """A table's columns as numbers, before it is known which of them are signals."""
 
+import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,6 +17,7 @@ from estimators.data.layout import Layout
 
 FEW_SYMBOLS = 10
 MOST_SIGNALS = 5_000
+_QUANTITY = re.compile(r"[^\w#]?[-+]?(\d*[.,]\d+ ?\D{0,6}|\d+ \D{1,6})")
 NO_TIME = "or take the rows as they stand (--no-time)"
 
 
@@ -55,6 +57,13 @@ class Column:
         if self.kind != "numbers" or not np.isfinite(self.span).all():
             return self.kind == "words"
         return not (self.probe % 1).any() and not (self.distinct % 1).any()
+
+    def check(self) -> None:
+        """For a column whose values are to be used."""
+        if self.fault:
+            raise self.fault
+        if np.isinf(self.span).any():
+            raise DataError("is infinite", self.label, np.isinf(self.values).argmax())
 
     def texts(self, values: Floats) -> list[Any]:
         """These values of a whole column as labels."""
@@ -155,17 +164,25 @@ def _as_numbers(label: Hashable, cells: Any, layout: Layout) -> tuple[Any, ...]:
     is_word = np.isnan(numbers)
     numbers[~is_word] = distinct[~is_word].to_numpy(object).astype(float)  # to the last digit
     rows = np.flatnonzero(np.append(is_word, False)[codes])
-    measured = (~is_word).sum() > max(FEW_SYMBOLS, is_word.sum()) or (
-        numbers % 1 > 0
-    ).sum() > is_word.sum()
-    if len(rows) and not measured and (is_word.all() or len(rows) > (codes >= 0).sum() / 20):
+    if len(rows) and _are_names(distinct, numbers, len(rows) / (codes >= 0).sum()):
         return np.where(codes < 0, np.nan, codes), "words", distinct.to_numpy(object)
     fault = None
     for row in rows[:1]:
         word = distinct[codes[row]]
         advice = f"; if that means no value, say --missing {as_typed(word)}"
+        if re.search(r"\d", word):
+            advice = f"; write plain numbers, or leave the column out (--drop {as_typed(label)})"
         fault = DataError(f"holds numbers, but has the text {word!r}", label, row, advice)
     return np.append(numbers, np.nan)[codes], "numbers", None, fault
+
+
+def _are_names(distinct: Any, numbers: Floats, worded_rows: float) -> bool:
+    """Or else the column holds measurements: with a slip, a mark, or a unit as in 12.3K."""
+    words = np.isnan(numbers).sum()
+    if words == len(numbers):
+        return words <= FEW_SYMBOLS or not all(map(_QUANTITY.fullmatch, distinct[:20]))
+    few_numbers = len(numbers) - words <= FEW_SYMBOLS and (numbers % 1 > 0).sum() <= words
+    return bool(few_numbers and worded_rows > 0.05)
 
 
 def _as_times(label: Hashable, codes: Integers, text: Any, order: str | None) -> tuple[Any, ...]:

@@ -224,7 +224,7 @@ class _Search:
     def _with_further_key(self, clock: Clock, keys: Keys) -> Keys | None:
         """Where times repeat: the column that tells those rows apart, as a firm or an hour does."""
         others = [column for column in self.free if column not in (*clock.columns, *keys.marks)]
-        possible = [column for column in others if _may_mark(column, len(keys.rows))]
+        possible = [column for column in others if _may_mark(column, self.table)]
         possible.sort(key=lambda c: (not names_things(c), len(c.distinct)))
         singles = [(column,) for column in possible]
         for marks in (*singles, *combinations(possible[:5], 2)):
@@ -326,10 +326,11 @@ def _unwound(clock: Clock, keys: Keys, sign: int) -> Clock:
     return replace(clock, times=times, cyclic=False)
 
 
-def _may_mark(column: Column, rows: int) -> bool:
-    if not column.whole or column.fault or not 2 <= len(column.distinct) <= rows / 2:
+def _may_mark(column: Column, table: Table) -> bool:
+    if not column.whole or column.fault or not 2 <= len(column.distinct) <= len(table.parts) / 2:
         return False
-    if np.isnan(column.values).any() or labels.WEEKDAY.fullmatch(column.name):
+    lost = np.isnan(column.values) & ~_blank(table, column.values)
+    if lost.any() or labels.WEEKDAY.fullmatch(column.name):
         return False
     if clocks.is_named_time(column) or calendar.names_a_part(column):
         return False
@@ -356,7 +357,8 @@ def _refuse_other_order(columns: Sequence[Column], keys: Keys) -> None:
 def numbers_in_disorder(column: Column) -> bool:
     """Whether its values are all different and, if they were sorted, would step evenly."""
     rows, (least, most) = len(column.values), column.span
-    if column.kind != "numbers" or rows < 20 or not 0 < most - least < np.inf:
+    repeats = len(column.probe) < min(rows, 128)
+    if column.kind != "numbers" or rows < 20 or repeats or not 0 < most - least < np.inf:
         return False
     places = (column.probe - least) / (most - least) * (rows - 1)
     dense = not (column.probe % 1).any() and rows - 1 <= most - least <= 3 * rows

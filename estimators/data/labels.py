@@ -27,7 +27,7 @@ ROW_NUMBER = re.compile(r"index|idx|level \d|unnamed \d+|row ?(names?|no|num|num
 TIME = re.compile(
     r"(t|ts|times?|timestamp|stamp|date|datetime|clock|elapsed|epoch|unix|sample|frame|step|tick"
     r"|time(step|point)|period|wave|m?jd|year|yr|month|week|day|hour|minute|m?sec|m?s"
-    r"|(milli)?seconds?|zeit|datum|fecha|tiempo|temps|tempo)"
+    r"|millis|micros|(milli)?seconds?|zeit|datum|fecha|tiempo|temps|tempo)"
     r"( (time|stamp|step|point|in|utc|gmt|local|no|number|idx|index|[mnuµ]?s|m?sec|seconds|min|h"
     r"|hours|days))*"
 )

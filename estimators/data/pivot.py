@@ -48,9 +48,10 @@ def long_columns(
 
 def pivoted(table: Table, keys: Keys, name: Column, value: Column) -> tuple[list[Column], Keys]:
     """A column for each signal, and the keys of their rows."""
-    if value.fault or not name.whole or len(name.distinct) > MOST_SIGNALS:
+    value.check()
+    if not name.whole or len(name.distinct) > MOST_SIGNALS:
         limit = f"must name up to {MOST_SIGNALS:,} signals, by words or whole numbers"
-        raise value.fault or DataError(limit, name.label)
+        raise DataError(limit, name.label)
     marks = [column for column in keys.marks if not _follows_from(column, name)]
     rows = keys.rows[~np.isnan(name.values[keys.rows])]
     trials = Keys(rows, table.parts).marked_by(*marks).trials[rows]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from estimators.arrays import Integers
-from estimators.checks import DataError, listed, no_signal
+from estimators.checks import listed, no_signal
 from estimators.data import labels
 from estimators.data.columns import MOST_SIGNALS, Column, Table, as_table
 from estimators.data.keys import Keys, find_keys
@@ -96,11 +96,8 @@ def _with_values(signals: list[Column], layout: Layout, notices: list[str]) -> l
     cleared = []
     marked: dict[float, list[Hashable]] = {}
     for column in signals:
-        if column.fault:
-            raise column.fault
+        column.check()
         column, marks = without_marks(column, layout)
-        if np.isinf(column.span).any():
-            raise DataError("is infinite", column.label, np.isinf(column.values).argmax())
         for mark in marks:
             marked.setdefault(mark, []).append(column.label)
         cleared.append(column)

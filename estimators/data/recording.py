@@ -79,6 +79,6 @@ def as_recording(data: Any) -> Recording:
     """Every column of a table as a signal, with the rows as they stand."""
     table = as_table(data, Layout())
     columns = [column for column in table.columns if not column.in_index]
-    for fault in filter(None, (column.fault for column in columns)):
-        raise fault
+    for column in columns:
+        column.check()
     return recording_of(columns, np.arange(len(table.parts)), starts=np.zeros(1, int))

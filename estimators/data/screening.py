@@ -35,13 +35,13 @@ def reason_to_leave_out(
         return _CLOCK
     if _is_idle(column):
         return _EMPTY
-    if column.fault:
-        return None  # for which it will be refused
+    if column.fault:  # for which a signal will be refused
+        return _NAME if labels.IDENTIFIER.fullmatch(column.name) else None
     if column.span[0] == column.span[1]:
         return _CONSTANT
     if not labels.SIGNAL.fullmatch(column.name) and _tells_time(column, keys, in_time):
         return _CLOCK
-    if _identifies(column, columns):
+    if _identifies(column, columns, in_time):
         return _NAME
     # Among independent rows, a trait of the subjects is a variable, unless it is another name.
     renames = keys.marks and names_things(column) and len(column.distinct) > (~keys.within).sum()
@@ -50,8 +50,8 @@ def reason_to_leave_out(
 
 def _is_idle(column: Column) -> bool:
     """Empty, or a sparse column of remarks."""
-    if column.kind == "numbers" and len(column.probe) >= FEWEST_VALUES and not column.fault:
-        return False
+    if column.kind == "numbers" and (len(column.probe) >= FEWEST_VALUES or column.fault):
+        return bool(column.fault and labels.REMARK.fullmatch(column.name))
     present, rows = int(np.count_nonzero(~np.isnan(column.values))), len(column.values)
     if column.kind == "words":
         return present < rows / 4 or bool(labels.REMARK.fullmatch(column.name))
@@ -84,7 +84,7 @@ def _advances(values: Floats) -> bool:
     return more > 2 * fewer
 
 
-def _identifies(column: Column, columns: Sequence[Column]) -> bool:
+def _identifies(column: Column, columns: Sequence[Column], in_time: bool) -> bool:
     if labels.TRIAL.fullmatch(column.name) and column.name != "run" and column.whole:
         return True
     if labels.IDENTIFIER.fullmatch(column.name) and column.whole:
@@ -94,10 +94,22 @@ def _identifies(column: Column, columns: Sequence[Column]) -> bool:
         return True
     if column.kind == "words":
         return len(column.words) > max(FEW_SYMBOLS, 0.9 * len(column.values))
+    if not in_time and _is_serial(column, first=column is columns[0]):
+        return True
     if not (numbers_in_disorder(column) and column.whole):
         return False
     ranks = sum(map(numbers_in_disorder, columns[:10]))
     return ranks < max(2, len(columns[:10]) / 2)
+
+
+def _is_serial(column: Column, first: bool) -> bool:
+    """Whole numbers that all differ, and that rise closely or are a first column of long codes."""
+    rows, (least, most) = len(column.values), column.span
+    if len(column.probe) < min(rows, 128) or rows < 50 or not column.whole:
+        return False
+    rising = most - least < 10 * rows and (np.diff(column.values) > 0).all()
+    codes = first and least >= 1e5 and len(f"{least:.0f}") == len(f"{most:.0f}")
+    return bool(rising or codes) and len(column.distinct) == rows
 
 
 def _is_fixed(column: Column, keys: Keys) -> bool:

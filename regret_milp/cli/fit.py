@@ -98,7 +98,7 @@ def run(arguments: argparse.Namespace) -> None:
     given |= dict(arguments.interval_option, seed=arguments.seed) | recordings.keywords(arguments)
     with output.status_line() as show:
         show("reading the data and estimating the intervals ...")
-        intervals = estimate_intervals(paths, **given)
+        intervals = estimate_intervals(paths, warn=output.notice, **given)
     instance = interval_instance(intervals, arguments.root)
     if arguments.save_instance:
         write_instance(instance, arguments.save_instance)

@@ -140,6 +140,11 @@ def test_bad_input_gets_one_line_and_status_2(run, arguments, message):
     assert message in err
 
 
+def test_a_long_wait_for_the_intervals_is_announced(run, monkeypatch):
+    monkeypatch.setattr("regret_milp.pipeline.LONG_WAIT", 1000)
+    assert run("fit", CORTEX)[2].startswith("Estimating the intervals for all pairs of 8 columns")
+
+
 def test_the_data_are_never_overwritten(run, tmp_path):
     (tmp_path / "data.txt").write_text(text := rm.example_path("cortex.csv").read_text())
     status, _, err = run("fit", "data.txt", "--save-instance", "./data.txt")

@@ -331,6 +331,16 @@ def test_keys_that_settle_nothing_are_refused_with_the_option_that_does(table, m
         assert_twins(table, twin, **cure)
 
 
+def test_an_identifier_among_independent_rows_needs_no_known_name():
+    for numbers in (np.sort(SHUFFLED * 3 + COUNT % 3), 10**7 + 977 * SHUFFLED, SHUFFLED):
+        assert_twins(timed(SEQN=numbers), BASE, in_time=False)
+
+
+def test_numbers_with_a_unit_are_not_taken_for_names():
+    with pytest.raises(ValueError, match=r"'volume' holds numbers, but has the text '.*K'"):
+        recording(BASE.assign(volume=BASE.a.abs().map("{}K".format)))
+
+
 LOST = RANDOM.random((ROWS, 3)) < 0.04
 
 

@@ -70,6 +70,8 @@ FORMS = {
     "dollars": FRAME.map(lambda v: f"{'-' * (v < 0)}${abs(v):,.2f}").to_csv(index=False),
     "accounts": FRAME.map(lambda v: f"(${-v})" if v < 0 else f"${v}").to_csv(index=False),
     "euros": re.sub(r"(,\d\d)", r"\1 €", EUROPEAN),
+    "debits": re.sub(r"-([\d.]+)", r"(\1)", CLEAN),
+    "dashes for units": with_row("-,-,-", row=2),
     "percent": FRAME.map("{}%".format).to_csv(index=False),
     "a footer": CLEAN + "\nCopyright 2024 nobody\nAll rights, such as they are, reserved\n",
     "names and units in comments": "#a b c\n#m/s hPa degC\n" + BARE.replace(",", " "),

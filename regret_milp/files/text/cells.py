@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 from ..labels import tidy
 
-MISSING = ("", "NaN", "nan", "NAN", "-nan", "NA", "na", "N/A", "n/a", "<NA>", "#N/A", "?")
+MISSING = ("", "NaN", "nan", "NAN", "-nan", "NA", "na", "N/A", "n/a", "<NA>", "NaT", "#N/A", "?")
 SPREADSHEET_ERROR = r"#(?:N/A|NA|NV|DIV/0!|VALUE!|NUM!|REF!|NAME\?|NULL!)"
 # These are words like any other in a column of words: "none", "mild", "severe".
 _MISSING_NUMBER = re.compile(rf"(?i)none|null|missing|n/?a|nan|[-.–—]+|{SPREADSHEET_ERROR}")
+_DEBIT = re.compile(r"\((\d[\d.,]*)\)|(\d[\d.,]*)-")
 _UNIT_SIGN = re.compile(r" ?[$€£¥₹] ?|(?<=\d) ?%$")
 
 
@@ -70,12 +71,18 @@ def _is_doubtful(cell: str, column: list[str], separator: str) -> bool:
 
 
 def _plain(cell: str) -> str:
-    """Without a sign of money or of percent: -$1.20, ($1.20), 1,20 € and 0.7%."""
+    """Without a sign of money or of percent: -$1.20, 1,20 € and 0.7%. (1.20) is a debit."""
     if cell.isascii():
         cell = cell.strip(" \t\n\0")
     else:
         cell = unicodedata.normalize("NFKC", tidy(cell)).replace("\N{MINUS SIGN}", "-")
     bare, signs = _UNIT_SIGN.subn("", cell)
-    if signs != 1 or not bare:
+    if signs > 1 or not bare:
         return cell
-    return f"-{bare[1:-1]}" if bare[0] + bare[-1] == "()" else bare
+    debit = _DEBIT.fullmatch(bare)
+    # A plain (1) numbers a column or a note.
+    return (
+        f"-{debit[1] or debit[2]}"
+        if debit and (signs or not bare.strip("()-").isdecimal())
+        else bare
+    )

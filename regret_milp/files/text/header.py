@@ -126,7 +126,7 @@ class _Shape:
         if worded and expected is not False:
             named = max(worded, key=lambda place: (self._merit(rows[place]), place))
             body = named + 1
-            while body in worded and self._is_units(rows[body]):
+            while body < first_full and self._is_under_names(rows[body], body in worded):
                 body += 1
             if 0 not in self.numeric and body < len(rows) and self._is_index_name(rows[body]):
                 body += 1
@@ -202,11 +202,18 @@ class _Shape:
     def _is_worded(self, row: list[str]) -> bool:
         if not (self.fits(row) and self._is_filled(row)):
             return False
+        dated = _masked(self.columns[0][0]) if 0 not in self.numeric else ""
+        if dated.count("0") >= 6 and _masked(row[0]) == dated:
+            return False
         cells = [self.as_names(row)[index] for index in self.numeric]
         words = sum(not is_number(cell) and not is_missing(cell) for cell in cells)
         numbers = [cell for cell in cells if is_number(cell)]
         whole = all(cell.isdecimal() for cell in numbers)
         return words > len(numbers) or (words > 0 and words == len(numbers) and whole)
+
+    def _is_under_names(self, row: list[str], worded: bool) -> bool:
+        """A row of units, where a dash says that there is none."""
+        return self._is_units(row) if worded else set(row) <= {"", "-"}
 
     def _is_units(self, row: list[str]) -> bool:
         cells = [self.as_names(row)[index] for index in self.numeric]
@@ -260,6 +267,10 @@ def _holds_numbers(column: Sequence[str]) -> bool:
 
 def _rises_by_one(values: list[int]) -> bool:
     return values == list(range(values[0], values[0] + len(values)))
+
+
+def _masked(cell: str) -> str:
+    return re.sub(r"\d", "0", cell)
 
 
 def _has_digit(cell: str) -> bool:
