@@ -29,7 +29,24 @@ from regret_milp.testbed.catalogue import (
 from regret_milp.testbed.families import DECIMALS, FAMILIES
 
 SEEDS_OF_SIZE = {10: 4, 15: 4, 20: 4, 30: 4, 50: 4, 100: 4, 200: 2}
+NETWORKS = ("road", "grid", "clusters", "unit4", "unit8", "split")  # and their undirected twins
+NETWORK_SEEDS_OF_SIZE = {10: 4, 20: 2}
 LARGEST = [
+    *(f"{name}-{seed}" for name in ("road-100", "road-200", "grid-49") for seed in (1, 2)),
+    "road-500-1",
+    "road-1000-1",
+    "grid-100-1",
+    "grid-400-1",
+    "clusters-100-1",
+    "clusters-200-1",
+    "unit4-100-1",
+    "split-100-1",
+    "undirected_road-1000-1",
+    "undirected_grid-100-1",
+    "undirected_grid-225-1",
+    "undirected_clusters-100-1",
+    "undirected_unit4-100-1",
+    "undirected_unit8-100-1",
     "uniform-500-1",
     "plane15-300-1",
     "plane50-300-1",
@@ -44,11 +61,11 @@ ESTIMATED_SIZES, ESTIMATED_SEEDS, ROWS = (6, 12, 20), 3, 5_000
 
 
 def planned_names() -> list[str]:
-    seeded = [
-        f"{family}-{nodes}-{seed}"
-        for family, (nodes, seeds) in product(FAMILIES, SEEDS_OF_SIZE.items())
-        for seed in range(1, seeds + 1)
-    ]
+    seeded = []
+    for family in FAMILIES:
+        is_network = family.removeprefix("undirected_") in NETWORKS
+        for nodes, seeds in (NETWORK_SEEDS_OF_SIZE if is_network else SEEDS_OF_SIZE).items():
+            seeded += [f"{family}-{nodes}-{seed}" for seed in range(1, seeds + 1)]
     recipes = product(ESTIMATED, ESTIMATED_SIZES, range(1, ESTIMATED_SEEDS + 1))
     names = seeded + LARGEST + ["-".join(map(str, recipe)) for recipe in recipes]
     return sorted(names, key=recipe_of)

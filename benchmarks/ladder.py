@@ -16,11 +16,11 @@ from statistics import geometric_mean
 
 import regret_milp as rm
 from regret_milp.testbed.catalogue import entries
-from regret_milp.testbed.families import FAMILIES
 
 LIMIT = 60
+COMPLETE_DIGRAPHS = ("uniform", "plane15", "plane50", "var_tree", "var_dense", "var_spatial")
 RUNGS = {
-    "plain": [f"{name}-15-1" for name, family in FAMILIES.items() if family.directed],
+    "plain": [f"{name}-15-1" for name in COMPLETE_DIGRAPHS],
     "timed": [
         "uniform-500-1",
         "plane15-100-1",

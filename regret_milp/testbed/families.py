@@ -1,8 +1,4 @@
-"""Seeded families of instances.
-
-The uniform, plane, unit and layers recipes are modelled on the literature's Ya, Mo, Ka and La
-classes; they are not those papers' own files.
-"""
+"""The table of seeded families of instances."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,117 +7,57 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import RandomState  # its streams are frozen across numpy versions
 
-from ..arrays import Floats
 from ..checks import whole_number
 from ..instance import Instance
+from . import matrices, networks
+from .networks import Arcs
 
 DECIMALS = 8
-MOST_NODES = 5_000
 LARGEST_SEED = 2**32 - 1
+_SPARSE_NODES = 1_000_000
 
-Bounds = tuple[Floats, Floats]  # lower and upper; NaN where there is no arc
-
-
-def _uniform(nodes: int, random: RandomState) -> Bounds:
-    lower = random.uniform(0, 10, (nodes, nodes))
-    return lower, random.uniform(lower, 10)
-
-
-def _plane(nodes: int, random: RandomState, distortion: float) -> Bounds:
-    distance = _distances(random.uniform(0, 50, (nodes, 2)))
-    lower = random.uniform(distance * (1 - distortion), distance)
-    return lower, random.uniform(lower, distance * (1 + distortion))
-
-
-def _unit(nodes: int, random: RandomState) -> Bounds:
-    """Every interval is [0, 1], on a path plus random edges: mean degree about four."""
-    present = (random.uniform(size=(nodes, nodes)) < 2 / nodes) | np.eye(nodes, k=1, dtype=bool)
-    return np.where(present, 0.0, np.nan), np.where(present, 1.0, np.nan)
-
-
-def _layers(nodes: int, random: RandomState) -> Bounds:
-    """A free clique, a layer tied twice to it, and an apex tied to all of that layer."""
-    half = nodes // 2
-    upper = np.full((nodes, nodes), np.nan)
-    upper[:half, :half] = 0
-    for node in range(half, nodes - 1):
-        upper[random.choice(half, 2, replace=False), node] = 1
-        upper[node, nodes - 1] = 1
-    return upper * 0, upper
-
-
-def _var_tree(nodes: int, random: RandomState) -> Bounds:
-    coupling = np.diag(random.uniform(0.2, 0.6, nodes))
-    for child in range(1, nodes):
-        coupling[child, random.randint(child)] = random.uniform(0.1, 0.5)
-    return _information_intervals(coupling, 2_000, random)
-
-
-def _var_dense(nodes: int, random: RandomState) -> Bounds:
-    return _information_intervals(_stable(random.normal(size=(nodes, nodes))), 20_000, random)
-
-
-def _var_spatial(nodes: int, random: RandomState) -> Bounds:
-    """Neighbours drive each other about equally, so the weights are nearly symmetric."""
-    decay = np.exp(-1.5 * np.sqrt(nodes) * _distances(random.uniform(size=(nodes, 2))))
-    coupling = decay * random.uniform(0.7, 1.3, (nodes, nodes))
-    np.fill_diagonal(coupling, 0.3)
-    return _information_intervals(_stable(coupling), 20_000, random)
-
-
-def _distances(points: Floats) -> Floats:
-    return np.linalg.norm(points[:, None] - points[None], axis=2)
-
-
-def _stable(coupling: Floats) -> Floats:
-    return 0.9 * coupling / np.abs(np.linalg.eigvals(coupling)).max()
-
-
-def _information_intervals(coupling: Floats, steps: int, random: RandomState) -> Bounds:
-    """Fisher-z intervals on order-1 directed information, in nats, from one VAR(1) run.
-
-    A published instance must never change, so this does not call `estimators`, which may.
-    """
-    from scipy.special import ndtri
-
-    nodes, burn_in = len(coupling), 100
-    series = random.normal(size=(steps + burn_in, nodes))
-    for step in range(1, len(series)):
-        series[step] += coupling @ series[step - 1]
-    series = series[burn_in:] - series[burn_in:].mean(axis=0)
-    past, now = series[:-1], series[1:]
-    gram, cross = past.T @ past, past.T @ now
-    power, own = np.diag(gram), np.diag(cross)
-    source_left = power[:, None] - gram**2 / power
-    np.fill_diagonal(source_left, np.nan)
-    target_left = (now**2).sum(axis=0) - own**2 / power
-    correlation = (cross - gram * own / power) / np.sqrt(source_left * target_left)
-    z = np.arctanh(np.abs(correlation))
-    margin = -ndtri(0.025 / (nodes * (nodes - 1))) / np.sqrt(steps)
-    return np.log(np.cosh(np.maximum(z - margin, 0))), np.log(np.cosh(z + margin))
+Recipe = Callable[[int, RandomState, bool], Arcs]
 
 
 class Family(NamedTuple):
-    draw: Callable[[int, RandomState], Bounds]
+    draw: Recipe
     sense: str = "min"
     directed: bool = True
     root: int | None = None
     fewest_nodes: int = 2
+    most_nodes: int = 5_000
 
 
-_plane15, _plane50 = partial(_plane, distortion=0.15), partial(_plane, distortion=0.50)
+def _of_matrices(draw: Callable[..., matrices.Bounds], **options: float) -> Recipe:
+    def arcs(nodes: int, random: RandomState, directed: bool) -> Arcs:
+        lower, upper = draw(nodes, random, **options)
+        is_arc = ~np.isnan(lower) & ~(np.eye if directed else np.tri)(nodes, dtype=bool)
+        source, target = np.nonzero(is_arc)
+        return Arcs(source, target, lower[is_arc], upper[is_arc])
+
+    return arcs
+
+
+def _both_kinds(name: str, draw: Recipe, fewest: int = 2, most: int = 5_000) -> dict[str, Family]:
+    digraph = Family(draw, root=0, fewest_nodes=fewest, most_nodes=most)
+    return {name: digraph, f"undirected_{name}": digraph._replace(directed=False, root=None)}
+
+
 FAMILIES = {
-    "uniform": Family(_uniform, root=0),
-    "plane15": Family(_plane15, root=0),
-    "plane50": Family(_plane50, root=0),
-    "var_tree": Family(_var_tree, sense="max"),
-    "var_dense": Family(_var_dense, sense="max"),
-    "var_spatial": Family(_var_spatial, sense="max"),
-    "undirected_uniform": Family(_uniform, directed=False),
-    "undirected_plane15": Family(_plane15, directed=False),
-    "undirected_plane50": Family(_plane50, directed=False),
-    "undirected_unit": Family(_unit, directed=False),
-    "undirected_layers": Family(_layers, directed=False, fewest_nodes=4),
+    **_both_kinds("uniform", _of_matrices(matrices.uniform)),
+    **_both_kinds("plane15", _of_matrices(matrices.plane, distortion=0.15)),
+    **_both_kinds("plane50", _of_matrices(matrices.plane, distortion=0.50)),
+    "var_tree": Family(_of_matrices(matrices.var_tree), sense="max"),
+    "var_dense": Family(_of_matrices(matrices.var_dense), sense="max"),
+    "var_spatial": Family(_of_matrices(matrices.var_spatial), sense="max"),
+    "undirected_unit": Family(_of_matrices(matrices.unit), directed=False),
+    "undirected_layers": Family(_of_matrices(matrices.layers), directed=False, fewest_nodes=4),
+    **_both_kinds("road", networks.road, fewest=3, most=_SPARSE_NODES),
+    **_both_kinds("grid", networks.grid, most=_SPARSE_NODES),
+    **_both_kinds("clusters", networks.clusters),
+    **_both_kinds("unit4", partial(networks.unit, degree=4), most=20_000),
+    **_both_kinds("unit8", partial(networks.unit, degree=8), most=20_000),
+    **_both_kinds("split", networks.split),
 }
 
 
@@ -132,19 +68,15 @@ def generate(family: str, nodes: int, seed: int = 1) -> Instance:
     <Instance plane15-10-3: 10 nodes, 90 edges, min, root 0>
     """
     check_recipe(family, nodes, seed)
-    draw, sense, directed, root, _ = FAMILIES[family]
-    lower, upper = (bound.round(DECIMALS) for bound in draw(int(nodes), RandomState(seed)))
-    if not directed:
-        below = np.tri(nodes, dtype=bool)
-        lower[below] = upper[below] = np.nan
+    draw, sense, directed, root, *_ = FAMILIES[family]
+    source, target, lower, upper = draw(int(nodes), RandomState(seed), directed)
+    arcs = source, target, lower.round(DECIMALS), upper.round(DECIMALS)
     name = f"{family}-{nodes}-{seed}"
-    return Instance.from_matrices(
-        lower, upper, sense=sense, directed=directed, root=root, name=name
-    )
+    return Instance(range(nodes), *arcs, sense=sense, directed=directed, root=root, name=name)
 
 
 def check_recipe(family: str, nodes: int, seed: int) -> None:
     if family not in FAMILIES:
         raise ValueError(f"unknown family {family!r}; choose from {', '.join(FAMILIES)}")
-    whole_number("nodes", nodes, FAMILIES[family].fewest_nodes, MOST_NODES)
+    whole_number("nodes", nodes, FAMILIES[family].fewest_nodes, FAMILIES[family].most_nodes)
     whole_number("seed", seed, 0, LARGEST_SEED)
