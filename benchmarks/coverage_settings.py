@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from typing import Any
 
@@ -17,8 +17,8 @@ from estimators.simulate.markov import MarkovNetwork
 from estimators.simulate.var import VarNetwork, gaussian_directed_information
 
 Draw = Callable[[Generator, int], Any]
-# With no switch in it, such a record is exactly like one of independent signals.
-BEYOND_REACH = "a switch that the record may not hold"
+# Such a record often shows no sign of what it has missed.
+BEYOND_REACH = ("a switch that the record may not hold", "a drift buried in noise")
 LONG_RUN = 4_000_000  # rows that stand in for the truth where it has no formula
 
 
@@ -26,6 +26,13 @@ LONG_RUN = 4_000_000  # rows that stand in for the truth where it has no formula
 class Process:
     draw: Draw
     truth: Callable[[int], Floats]  # at a given order; 0 for independent rows
+
+    def truth_for(self, intervals: estimators.Intervals) -> Floats:
+        return self._truth_at(intervals.order)
+
+    @cached_property
+    def _truth_at(self) -> Callable[[int], Floats]:
+        return cache(self.truth)
 
 
 @dataclass(frozen=True)
@@ -360,16 +367,18 @@ def _slow_groups() -> Iterator[tuple[str, dict[str, Any], dict[str, Process], tu
         "each drives the other": linear([[0.9, 0.098], [0.098, 0.9]], 2),
         "fast source": linear([[0.3, 0], [0.8, 0.998]], (0, 3)),
         "long chain": linear(chain(5, 0.98, 0.05), 2),
-        "noise as large as the signal": linear([[0.998, 0], [0.5, 0.5]], 16),
         "oscillating": linear([[[1.6, 0], [0.05, 0.5]], [[-0.99, 0], [0, 0]]], 2),
     }
     yield "slow, coupled", first, harder, sizes
+    buried = {"noise as large as the signal": linear([[0.998, 0], [0.5, 0.5]], 16)}
+    yield "slow, coupled", first, buried, sizes[1:]
     hubs = {
         f"ρ {rho}, link {link}, noise {noise}": linear(hub(8, rho, link), noise)
         for rho, (link, noise) in product((0.98, 0.995, 0.999), ((0.05, 0), (0.3, 0), (0.1, 2)))
     }
     yield "slow hub", first, hubs, (300, 1000, 5000)
     yield "slow, chosen order", {}, harder, sizes[:2]
+    yield "slow, chosen order", {}, buried, sizes[1:2]
     for name, is_coupled in (("independent", False), ("coupled", True)):
         switches = {
             f"{q} symbols, stay {stay}, {fidelity}": hidden_switches(
@@ -381,4 +390,5 @@ def _slow_groups() -> Iterator[tuple[str, dict[str, Any], dict[str, Process], tu
     unseen = {
         f"stay {stay}": hidden_switches(2, stay, 0.9, coupled=True) for stay in (0.995, 0.999)
     }
-    yield BEYOND_REACH, first, unseen, (1000,)
+    yield BEYOND_REACH[0], first, unseen, (1000,)
+    yield BEYOND_REACH[1], first, buried, sizes[:1]

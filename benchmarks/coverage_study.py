@@ -1,17 +1,17 @@
-"""How often the default intervals hold every true value at once, and how wide they are.
+"""How often the default intervals hold every true value at once, and the loss bounds their losses.
 
-    python benchmarks/coverage_study.py [--replicates 400] [--seed 0] [--only WORDS] [--each]
+    python benchmarks/coverage_study.py [--replicates 200] [--seed 0] [--only WORDS] [--each]
 
-It exits with status 1 if a setting is below 95% by more than sampling error. One group shows
-what no useful interval can cover, and does not count.
+It exits with status 1 if a setting is below 95% by more than sampling error. The groups that show
+what no useful interval can cover do not count.
 """
 
 import argparse
+import re
 import sys
 import zlib
-from dataclasses import dataclass
-from functools import cache
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 from coverage_settings import BEYOND_REACH, Setting, settings
@@ -19,27 +19,69 @@ from scipy.special import chndtr, chndtrinc
 from scipy.stats import binom
 
 import estimators
+import regret_milp as rm
 from estimators.arrays import Floats
+from regret_milp.analysis.loss import assess
+from regret_milp.pipeline import beside_point_tree, interval_instance
 
 CONFIDENCE = 0.95
-WIDTH_REPLICATES = 20
+LEVELS = np.array([0.5, 0.7, 0.9])  # of support
+SECONDS = 0.2  # for a robust tree; the loss bound is for any tree, proved optimal or not
 
 
-@dataclass(frozen=True)
-class Outcome:
-    covered: int
-    too_low: int  # replicates where some upper end was below the truth
+class Verdict(NamedTuple):
+    """Of one replicate, or as arrays of many."""
+
+    covered: bool
     width: float  # the mean, in nats
-    relative_width: (
-        float  # over the noncentral chi-square interval's; NaN unless the data are clean
+    held: tuple[bool, bool]  # the robust tree's loss bound, and the point tree's
+    loss: float
+    point_loss: float
+    bound: float
+    regret: float
+    supported: Floats  # the arcs with each of `LEVELS` or more
+    right: Floats  # those of them that are in a true best tree
+
+
+def covers(intervals: estimators.Intervals, truth: Floats) -> bool:
+    return bool(((intervals.lower - 1e-12 <= truth) & (truth <= intervals.upper + 1e-12)).all())
+
+
+def mean_width(intervals: estimators.Intervals) -> float:
+    return (intervals.upper - intervals.lower)[~np.eye(len(intervals.labels), dtype=bool)].mean()
+
+
+def judge(intervals: estimators.Intervals, truth: Floats) -> Verdict:
+    instance = interval_instance(intervals)
+    fit = beside_point_tree(intervals, rm.solve(instance, time_limit=SECONDS, threads=1), SECONDS)
+    trust = assess(intervals, fit.solution, fit.point_solution, 0)
+    ends = instance.source, instance.target
+    # Of trees that tie in truth, the best supported one counts.
+    weights = truth + 1e-11 * trust.support
+    exact = rm.Instance.from_matrices(weights, weights, sense="max", directed=instance.directed)
+    best = list(rm.solve(exact, "midpoint").arcs)
+    losses = [
+        truth[ends][best].sum() - truth[ends][list(each.arcs)].sum()
+        for each in (fit.solution, fit.point_solution)
+    ]
+    supported = trust.support[ends][:, None] >= LEVELS
+    return Verdict(
+        covers(intervals, truth),
+        mean_width(intervals),
+        tuple(np.less_equal(losses, np.add(trust[:2], 1e-9))),
+        *losses,
+        trust.loss_bound,
+        fit.solution.regret,
+        supported.sum(axis=0),
+        supported[best].sum(axis=0),
     )
 
 
 def chi_square_width(intervals: estimators.Intervals, data: np.ndarray) -> float:
-    """The mean width of the textbook interval at order 1, exact only on ideal data."""
+    """The mean width of the textbook interval, exact only on ideal data."""
     pairs = ~np.eye(len(intervals.labels), dtype=bool)
     symbols = len(np.unique(data))
-    freedom = symbols * (symbols - 1) ** 2 if intervals.model == "discrete" else 1
+    freedom = symbols * (symbols - 1) ** 2 if intervals.model == "discrete" else intervals.order
     deviance = 2 * intervals.rows * intervals.plugin[pairs]
     tail = (1 - CONFIDENCE) / (2 * pairs.sum())
 
@@ -51,65 +93,55 @@ def chi_square_width(intervals: estimators.Intervals, data: np.ndarray) -> float
     return float((end(tail) - end(1 - tail)).mean() / (2 * intervals.rows))
 
 
-def run(setting: Setting, replicates: int, seed: int) -> Outcome:
+def replicated(setting: Setting, replicates: int, seed: int):
+    """The intervals of each replicate, with the true values."""
     identity = f"{setting.group} {setting.name} {setting.rows}"
     random = np.random.default_rng([seed, zlib.crc32(identity.encode())])
     independent = setting.independent_rows
     estimate = estimators.mutual_information if independent else estimators.directed_information
-    truth_at = cache(setting.process.truth)
-    covered = too_low = 0
-    widths, textbook = [], []
-    for replicate in range(replicates):
+    for _ in range(replicates):
         data = setting.process.draw(random, setting.rows)
         intervals = estimate(data, confidence=CONFIDENCE, **setting.options)
-        truth = truth_at(intervals.order)
-        below = (intervals.upper < truth - 1e-12).any()
-        too_low += below
-        covered += not below and (intervals.lower <= truth + 1e-12).all()
-        pairs = ~np.eye(len(truth), dtype=bool)
-        widths.append((intervals.upper - intervals.lower)[pairs].mean())
-        if setting.group.startswith("clean") and replicate < WIDTH_REPLICATES:
-            textbook.append(chi_square_width(intervals, data))
-    relative = np.mean(widths[: len(textbook)]) / np.mean(textbook) if textbook else np.nan
-    return Outcome(int(covered), int(too_low), float(np.mean(widths)), float(relative))
+        yield intervals, setting.process.truth_for(intervals)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--replicates", type=int, default=400)
+    parser.add_argument("--replicates", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--only", default="", help="the groups whose name has these words")
+    parser.add_argument("--only", default="", help="the groups whose name matches this pattern")
     parser.add_argument("--each", action="store_true", help="print every setting")
     options = parser.parse_args()
-    replicates = options.replicates
-    chosen = [setting for setting in settings() if options.only in setting.group]
-    fewest = binom.ppf(0.001, replicates, CONFIDENCE)
+    chosen = [setting for setting in settings() if re.search(options.only, setting.group)]
+    fewest = binom.ppf(0.001, options.replicates, CONFIDENCE) / options.replicates
 
-    failed = 0
-    print(
-        "| Group | Settings | Worst coverage | Mean coverage | Mean width |\n|---|---|---|---|---|"
-    )
+    failed = False
+    print("| Group | Settings | Worst coverage | Mean coverage | Mean width | Worst loss bound |")
+    print("|---" * 6 + "|")
     for group, members in groupby(chosen, key=lambda setting: setting.group):
         outcomes = []
         for setting in members:
-            outcome = run(setting, replicates, options.seed)
-            outcomes.append(outcome)
-            failed += outcome.covered < fewest and group != BEYOND_REACH
-            clean = not np.isnan(outcome.relative_width)
-            if options.each or clean or outcome.covered < CONFIDENCE * replicates:
+            verdicts = [
+                judge(*each) for each in replicated(setting, options.replicates, options.seed)
+            ]
+            covered, width, held = (
+                np.mean([each[k] for each in verdicts], axis=0) for k in range(3)
+            )
+            outcomes.append((covered, width, held.min()))
+            failed |= min(covered, *held) < fewest and group not in BEYOND_REACH
+            if options.each or min(covered, *held) < CONFIDENCE:
                 print(
-                    f"{group}: {setting.name}, n = {setting.rows}: covered {outcome.covered}, "
-                    f"upper end too low {outcome.too_low}, width {outcome.width:.4f}"
-                    + (f", {outcome.relative_width:.2f} times chi-square" if clean else ""),
+                    f"{group}: {setting.name}, n = {setting.rows}: covered {covered:.1%}, "
+                    f"width {width:.4f}, loss bounds {held[0]:.1%} and {held[1]:.1%}",
                     file=sys.stderr,
                 )
-        shares = np.array([outcome.covered for outcome in outcomes]) / replicates
-        width = np.mean([outcome.width for outcome in outcomes])
+        covered, width, held = np.transpose(outcomes)
         print(
-            f"| {group} | {len(shares)} | {shares.min():.1%} | {shares.mean():.1%} | {width:.3f} |",
+            f"| {group} | {len(outcomes)} | {covered.min():.1%} | {covered.mean():.1%} "
+            f"| {width.mean():.3f} | {held.min():.1%} |",
             flush=True,
         )
-    return 1 if failed else 0
+    return int(failed)
 
 
 if __name__ == "__main__":

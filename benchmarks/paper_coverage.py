@@ -12,7 +12,7 @@ from functools import cache
 
 import numpy as np
 from coverage_settings import Process, Setting, chain, garch, linear, markov, shocked_chain
-from coverage_study import CONFIDENCE, run
+from coverage_study import CONFIDENCE, covers, mean_width, replicated
 from nonlinear_series import driven_pair
 from scipy.stats import binom
 
@@ -20,6 +20,12 @@ import estimators
 
 LONG_RUN = 300_000
 SIZES = (300, 2000)
+
+
+def run(setting, replicates, seed):
+    """The share of replicates that are covered, and the mean width."""
+    each = [(covers(*pair), mean_width(pair[0])) for pair in replicated(setting, replicates, seed)]
+    return np.mean(each, axis=0)
 
 
 def compare_methods(replicates, seed):
@@ -34,7 +40,7 @@ def compare_methods(replicates, seed):
         options = {"order": 1, "model": "var", "interval": interval}
         settings = [Setting("var", name, each, 2000, options) for name, each in processes.items()]
         outcomes = [run(setting, replicates, seed) for setting in settings]
-        cells = [f"{each.covered / replicates:.1%} ({each.width:.3f})" for each in outcomes]
+        cells = [f"{covered:.1%} ({width:.3f})" for covered, width in outcomes]
         print(f"| `{interval}` | {' | '.join(cells)} |", flush=True)
 
     network = estimators.MarkovNetwork.random(4, concentration=3, seed=1)
@@ -42,7 +48,7 @@ def compare_methods(replicates, seed):
     for interval, extra in (("default", {}), ("delta", {}), ("finite-sample", mixing)):
         options = {"order": 1, "interval": interval, **extra}
         outcome = run(Setting("binary", "", markov(network), 2000, options), replicates, seed)
-        print(f"binary, {interval}: {outcome.covered / replicates:.1%} ({outcome.width:.3f})")
+        print(f"binary, {interval}: {outcome[0]:.1%} ({outcome[1]:.3f})")
 
 
 def as_seen_by(model, draw):
@@ -103,12 +109,11 @@ def main():
             continue
         shares = []
         for setting in model_settings(part):
-            outcome = run(setting, replicates, options.seed)
-            shares.append(outcome.covered / replicates)
-            failed |= outcome.covered < binom.ppf(0.001, replicates, CONFIDENCE)
+            covered, width = run(setting, replicates, options.seed)
+            shares.append(covered)
+            failed |= covered < binom.ppf(0.001, replicates, CONFIDENCE) / replicates
             print(
-                f"{part}, {setting.name}, n = {setting.rows}: {shares[-1]:.1%}, "
-                f"upper end too low {outcome.too_low}, width {outcome.width:.4f}",
+                f"{part}, {setting.name}, n = {setting.rows}: {covered:.1%} ({width:.4f})",
                 flush=True,
             )
         print(f"| `{part}` | {len(shares)} | {min(shares):.1%} | {np.mean(shares):.1%} |")

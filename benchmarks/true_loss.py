@@ -1,115 +1,159 @@
-"""The true loss of three trees against the number of rows, and how often the regret bound holds.
+"""The trees' true loss, the loss bound beside it, and whether an arc's support is deserved.
 
-    python benchmarks/true_loss.py [--replicates 300] [--seed 0] [--plot docs/true-loss.png]
+    python benchmarks/true_loss.py [--replicates 200] [--seed 0] [--plot docs/true-loss.png]
 
 Each replicate draws a new network whose directed information is known exactly. A tree's true loss
 is the information of the best tree minus its own, both under the truth.
 """
 
 import argparse
+import zlib
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 
 import numpy as np
+from coverage_settings import garch
+from coverage_study import Verdict, chi_square_width, judge
+from numpy.random import Generator
+from scipy.stats import gmean
 
 import estimators
-import regret_milp as rm
-from estimators.simulate.markov import MarkovNetwork
-from estimators.simulate.var import VarNetwork
-from regret_milp.report.text import table_text
+from estimators import MarkovNetwork, VarNetwork
 
-SIGNALS = 5
-ROWS = (100, 300, 1_000, 3_000, 10_000)
-TREES = ("robust", "midpoint", "estimate")
-SETTINGS = {
-    "dense VAR": (partial(VarNetwork.random, density=1.0), "gaussian"),
-    "sparse VAR": (partial(VarNetwork.random, density=0.3), "gaussian"),
-    "binary Markov": (partial(MarkovNetwork.random, density=0.4), "discrete"),
+
+def tree(random: Generator, size: int, links=(0.05, 0.4), own=(0.2, 0.7)) -> np.ndarray:
+    coefficients = np.diag(random.uniform(*own, size))
+    parents = random.integers(np.arange(1, size))
+    coefficients[np.arange(1, size), parents] = random.uniform(*links, size - 1)
+    return coefficients
+
+
+def spatial(random: Generator, size: int) -> VarNetwork:
+    """Neighbours on a map drive each other, and share their noise."""
+    places = random.random((size, 2))
+    nearness = np.exp(-np.linalg.norm(places - places[:, None], axis=2) / 0.3)
+    return VarNetwork(0.8 * nearness / np.linalg.eigvalsh(nearness)[-1], nearness)
+
+
+def ties(random: Generator, size: int, link: float) -> VarNetwork:
+    """Every signal drives every other about equally."""
+    signs = random.choice([-1, 1], (size, size))
+    return VarNetwork(link * signs * random.uniform(0.85, 1.15, (size, size)))
+
+
+NETWORKS: dict[str, Callable[[Generator, int], VarNetwork | MarkovNetwork]] = {
+    "tree": lambda random, size: VarNetwork(tree(random, size)),
+    "dense": lambda random, size: VarNetwork.random(size, seed=random.integers(2**32)),
+    "spatial": spatial,
+    "correlated noise": lambda random, size: VarNetwork(tree(random, size), (np.eye(size) + 1) / 2),
+    "binary": lambda random, size: MarkovNetwork.random(size, seed=random.integers(2**32)),
+    "near ties": partial(ties, link=0.12),
+    "faint links": lambda random, size: VarNetwork(tree(random, size, links=(0, 0.12))),
 }
-MILLI = 1_000
+SHOCKS = {"heavy tails": lambda random, shape: random.standard_t(4, shape), "GARCH": garch}
+# The kind of network, its signals, its rows and the order.
+CLEAN = [
+    *product(("tree", "dense", "spatial", "correlated noise"), [10], (300, 1000), [1]),
+    *product(("tree", "dense"), [3, 5], [500], [1]),
+    ("tree", 20, 500, 1),
+    ("spatial", 6, 3000, 1),
+]
+OTHERS = [
+    ("heavy tails", 10, 500, 1),
+    ("GARCH", 10, 1000, 1),
+    ("binary", 5, 1000, 1),
+    *product(["near ties"], (3, 10), (300, 3000), [1]),
+    *product(["faint links"], (2, 4, 10), [500], [1]),
+    *product(["faint links"], [6], [500], (3, 6)),
+]
 
 
-def box(lower: np.ndarray, upper: np.ndarray) -> rm.Instance:
-    return rm.Instance.from_matrices(lower, upper, sense="max")
-
-
-def replicate(draw: Callable, model: str, seed: int) -> np.ndarray:
-    """[rows, tree]: its true loss, its worst-case regret, and whether it is the estimate's."""
-    network = draw(SIGNALS, seed=seed)
-    information = network.directed_information()
-    truth = box(information, information)
-    random = np.random.default_rng([seed, 1])
-    results = []
-    for rows in ROWS:
+def record(kind: str, size: int, rows: int, random: Generator):
+    """A new network, and a recording of it."""
+    network = NETWORKS.get(kind, NETWORKS["tree"])(random, size)
+    if kind not in SHOCKS:
         data = network.sample(rows, seed=random)
-        while (data == data[0]).all(axis=0).any():  # a constant column is refused
-            data = network.sample(rows, seed=random)
-        intervals = estimators.directed_information(data, order=1, model=model)
-        instance = box(intervals.lower, intervals.upper)
-        trees = [
-            rm.solve(instance, threads=1).edges,
-            rm.solve(instance, "midpoint").edges,
-            rm.solve(box(intervals.estimate, intervals.estimate), "midpoint").edges,
-        ]
-        results.append(
-            [
-                (rm.max_regret(truth, t).regret, rm.max_regret(instance, t).regret, t == trees[-1])
-                for t in trees
-            ]
-        )
-    return np.array(results)
+        constant = (data == data[0]).all(axis=0).any()
+        return record(kind, size, rows, random) if constant else (network, data)
+    data = SHOCKS[kind](random, (rows + 200, size))
+    for time in range(1, len(data)):
+        data[time] += network.coefficients[0] @ data[time - 1]
+    return network, data[200:]
 
 
-def table_row(results: np.ndarray) -> list[str]:
-    loss, regret, same = results.transpose(2, 1, 0)  # each [tree, replicate]
-    extra = MILLI * (loss[0] - loss[2])
-    held = (loss <= regret + 1e-12).all(axis=0)
-    return [
-        *(f"{MILLI * mean:.3g}" for mean in loss.mean(axis=1)),
-        f"{extra.mean():+.2g} ± {extra.std(ddof=1) / np.sqrt(len(extra)):.2g}",
-        f"{1 - same[0].mean():.0%}",
-        f"{MILLI * regret[0].mean():.0f}",
-        f"{held.sum()}/{len(held)}",
-    ]
+def study(setting: tuple, replicates: int, seed: int) -> tuple[Verdict, float]:
+    """The replicates' verdicts, field by field, and the width over the chi-square interval's."""
+    kind, size, rows, order = setting
+    random = np.random.default_rng([seed, zlib.crc32(repr(setting).encode())])
+    verdicts, widths = [], []
+    for _ in range(replicates):
+        network, data = record(kind, size, rows, random)
+        intervals = estimators.directed_information(data, order=order)
+        verdicts.append(judge(intervals, network.directed_information(order)))
+        widths.append(chi_square_width(intervals, data))
+    verdict = Verdict(*map(np.array, zip(*verdicts, strict=True)))
+    return verdict, verdict.width.mean() / np.mean(widths)
 
 
-def plot(results: dict[str, np.ndarray], path: str) -> None:
+def plot(path: str, replicates: int, seed: int) -> None:
     from matplotlib.figure import Figure
 
+    sizes = (100, 300, 1_000, 3_000, 10_000)
     figure = Figure(figsize=(10, 3.4), layout="constrained")
-    panels = figure.subplots(1, len(results), sharey=True)
-    for axes, (setting, values) in zip(panels, results.items(), strict=True):
-        means = values.mean(axis=0)
-        axes.loglog(ROWS, means[:, 0, 1], "k:", label="robust tree: regret bound")
-        for tree, (name, style) in enumerate(zip(TREES, ("o-", "x--", "s-"), strict=True)):
-            axes.loglog(ROWS, means[:, tree, 0], style, label=f"{name} tree: true loss")
-        axes.set(title=setting, xlabel="rows")
-    panels[0].set_ylabel("mean, in nats")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    for axes, kind in zip(
+        figure.subplots(1, 3, sharey=True), ("dense", "spatial", "binary"), strict=True
+    ):
+        verdicts = [study((kind, 6, rows, 1), replicates, seed)[0] for rows in sizes]
+        for label, style, values in (
+            ("worst-case regret", "k:", [each.regret.mean() for each in verdicts]),
+            ("loss bound", "k--", [each.bound.mean() for each in verdicts]),
+            ("true loss of the robust tree", "o-", [each.loss.mean() for each in verdicts]),
+            ("true loss of the point tree", "x-", [each.point_loss.mean() for each in verdicts]),
+        ):
+            axes.loglog(sizes, values, style, label=label)
+        axes.set(title=f"{kind}, six signals", xlabel="rows")
+    figure.axes[0].set_ylabel("mean, in nats")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     figure.savefig(path, dpi=90)
+
+
+def shares_text(parts: np.ndarray, wholes: np.ndarray) -> str:
+    return ", ".join(f"{a / b:.0%}" if b else "none" for a, b in zip(parts, wholes, strict=True))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--replicates", type=int, default=300)
-    parser.add_argument("--seed", type=int, default=0, help="that of the first replicate")
-    parser.add_argument("--plot", metavar="FILE")
-    arguments = parser.parse_args()
-    seeds = range(arguments.seed, arguments.seed + arguments.replicates)
-    results = {
-        setting: np.array([replicate(draw, model, seed) for seed in seeds])
-        for setting, (draw, model) in SETTINGS.items()
-    }
-    header = ["network", "rows", *TREES, "robust - estimate", "differ", "bound", "bounds held"]
-    body = [
-        [setting, str(rows), *table_row(values[:, position])]
-        for setting, values in results.items()
-        for position, rows in enumerate(ROWS)
-    ]
-    print("Mean true loss, and the robust tree's mean regret bound, in thousandths of a nat")
-    print(table_text([header, *body]))
-    if arguments.plot:
-        plot(results, arguments.plot)
+    parser.add_argument("--replicates", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--plot", metavar="FILE", help="draw the loss against the rows instead")
+    options = parser.parse_args()
+    if options.plot:
+        return plot(options.plot, options.replicates, options.seed)
+    print(
+        "| Network | Signals | Rows | Order | Coverage | Bound held | Bound over 95% loss "
+        "| Regret over bound | Robust over point | Width | Right at 0.5, 0.7, 0.9 |"
+    )
+    print("|---" * 11 + "|")
+    clean, supported, right = [], np.zeros(3), np.zeros(3)
+    for setting in CLEAN + OTHERS:
+        verdict, width = study(setting, options.replicates, options.seed)
+        bound = verdict.bound.mean()
+        ratios = (
+            bound / np.quantile(verdict.loss, 0.95),
+            verdict.regret.mean() / bound,
+            verdict.loss.mean() / verdict.point_loss.mean(),
+            width,
+        )
+        shares = (verdict.covered.mean(), min(verdict.held.mean(axis=0)))
+        cells = [*map(str, setting), *(f"{x:.1%}" for x in shares), *(f"{x:.2f}" for x in ratios)]
+        counts = verdict.right.sum(axis=0), verdict.supported.sum(axis=0)
+        print(f"| {' | '.join(cells)} | {shares_text(*counts)} |", flush=True)
+        clean += [ratios] * (setting in CLEAN)
+        right, supported = right + counts[0], supported + counts[1]
+    means = " | ".join(f"{mean:.2f}" for mean in gmean(clean))
+    print(f"| first {len(clean)}, geometric mean | | | | | | {means} | |")
+    print(f"| all arcs {'| ' * 9}| {shares_text(right, supported)} |")
 
 
 if __name__ == "__main__":

@@ -15,8 +15,10 @@ from estimators.data.recording import Recording
 from estimators.data.sample import Sample
 from estimators.data.screening import check_signals
 from estimators.data.timeline import complete_rows, usable_rows
-from estimators.intervals.default import Bounds, Estimation, default_bounds
+from estimators.intervals.default import default_bounds
+from estimators.intervals.method import Bounds, Estimation
 from estimators.intervals.result import Intervals
+from estimators.intervals.scenarios import Scenarios
 from estimators.intervals.table import INTERVALS
 from estimators.models.choice import check_fit, choose_model
 from estimators.models.far_lags import choose_far_lags
@@ -60,8 +62,15 @@ def estimate_pairs(
     evidence = model.evidence(sample)
     if sample.far is not None:  # the best of so many lags gains this much by chance
         evidence.bias_high += (sample.far > 0) * 2 * np.log(reach)
-    bounds = method(Estimation(sample, model, evidence, confidence, notices, unordered))
-    lower, estimate, upper, plugin = (_tidy(part, sample) for part in (*bounds, evidence.plugin))
+    bounds = method(
+        Estimation(sample, model, evidence, confidence, notices, unordered, recording.from_events)
+    )
+    lower, estimate, upper, plugin = (
+        _tidy(part, sample) for part in (*bounds[:3], evidence.plugin)
+    )
+    p_value, unseen = bounds.p_value, _tidy(bounds.unseen + np.zeros_like(lower), sample)
+    if p_value is not None and not sample.order:
+        p_value = np.minimum(p_value, p_value.T)
     return Intervals(
         lower=lower,
         estimate=estimate,
@@ -73,6 +82,11 @@ def estimate_pairs(
         confidence=float(confidence),
         rows=int(np.median(evidence.size[~np.eye(len(labels), dtype=bool)])),
         notices=tuple(notices),
+        p_value=p_value,
+        tick=recording.tick,
+        scenarios=Scenarios(
+            Bounds(lower, estimate, upper, unseen=unseen), evidence.errors, evidence, sample.order
+        ),
     )
 
 

@@ -9,7 +9,7 @@ from estimators.data.layout import Layout
 from estimators.data.reading import read
 from estimators.data.timeline import complete_rows
 from estimators.information import directed_information, mutual_information
-from estimators.intervals.default import Bounds, Estimation
+from estimators.intervals.method import Bounds, Estimation
 from estimators.intervals.paper import standard_errors
 from estimators.models.table import named_model
 from estimators.planning import AsymptoticBound
@@ -76,4 +76,4 @@ def pilot_bound(data: Any, **options: Any) -> PilotBound:
 
 def _one_standard_error(estimation: Estimation) -> Bounds:
     centre, errors = standard_errors(estimation)
-    return centre - errors, centre, centre + errors
+    return Bounds(centre - errors, centre, centre + errors)

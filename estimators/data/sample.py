@@ -99,10 +99,14 @@ class Sample:
         """Those of every pair. Between independent rows a source acts through its present."""
         return [*range(1, self.order + 1), *[0] * (self.same_step or not self.order)]
 
-    def groups(self, size: int, *, by_target: bool = False) -> Iterator[Group]:
-        """All ordered pairs, at most `size` in a group, which may be kept to one target."""
+    def groups(
+        self, size: int, *, by_target: bool = False, one_way: bool = False
+    ) -> Iterator[Group]:
+        """All pairs, both ways or one, at most `size` in a group, and perhaps of one target."""
         signals = len(self.labels)
-        targets, sources = np.nonzero(~np.eye(signals, dtype=bool))
+        targets, sources = np.nonzero(
+            np.tri(signals, k=-1, dtype=bool) if one_way else ~np.eye(signals, dtype=bool)
+        )
         kinds = 8 * targets * by_target
         if self.far is not None:
             kinds += 4 * (self.far[targets, targets] > 0) + 2 * (self.far[sources, targets] > 0)

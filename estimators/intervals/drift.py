@@ -6,6 +6,8 @@ that no resampling of the record can reveal. Here its size is bounded from the s
 components of each signal. The k-th has the variance w + A / (c² + π²k²) if the signal is white
 noise plus an autoregression that forgets c = n(1 - ρ) times in the record.
 
+A record in which no signal shows a drift gets no allowance. Once one does, any other may share it.
+
 The constants were tuned by simulation: rerun benchmarks/coverage_study.py after any change.
 """
 
@@ -23,9 +25,9 @@ STRENGTHS = np.append(0, np.geomspace(0.1, 1e5, 31))  # the first component's sl
 PLAUSIBLE = 7.5  # a deviance from the best fit that does not rule a model out
 LIKELY = 3.0  # ... and one that does not even count against it
 HIDDEN_MEMORY = 100  # rows; allowed for in a signal that shows no sign of drift
+SHARED_MEMORY = 3000  # ... or up to this, if another signal shows it
 LONGEST_OVER_SHORTEST = 160  # of the memory allowed for, and the shortest likely one
-SHORT_RECORD = 30  # the c below which a signal is named as slow
-NOTICEABLE = 0.05  # ... if its offset may be this share of its variance
+SLOW, BRIEF = 8, 60  # a drift shows where a c below the one is likely, and none above the other
 TINY = 1e-100
 
 
@@ -35,7 +37,7 @@ class Drift:
 
     gains: Floats  # [source, target], the most that the target's offset leaves to explain
     shares: Floats  # the offset's share of what each source has to tell
-    drifting: Flags  # the signals that plainly drift
+    shown: Flags  # the signals whose record shows a drift
 
     def raised(self, upper: Floats) -> Floats:
         # A source that hardly drifts can shift its partial correlation only a little.
@@ -49,7 +51,7 @@ class _Spectra:
 
     offsets: Floats  # [signal, c], the largest variance of the offset at that c or any above it
     least: Integers  # the index of the least c to allow for
-    drifting: Flags
+    shown: Flags
 
 
 def measure_drift(own: Persistence) -> Drift:
@@ -57,6 +59,10 @@ def measure_drift(own: Persistence) -> Drift:
     freedom, unexplained, absorbed = own.freedom, own.unexplained, own.absorbed
     leak = 1 - own.weights.sum(axis=1, keepdims=True)
     levels = _spectra(own.blocks[0], freedom, own.rows)
+    if not levels.shown.any():
+        return Drift(np.zeros(1), np.zeros(1), levels.shown)
+    sharable = np.searchsorted(FORGETTINGS, own.rows / SHARED_MEMORY)
+    least = np.minimum(levels.least, max(levels.least[levels.shown].min(), sharable))
     # The offset's part in the error of the target's own prediction: no source can remove more.
     missed = levels.offsets * leak**2 / (1 + levels.offsets * absorbed)
     sums_up = leak < 0.5
@@ -67,12 +73,9 @@ def measure_drift(own: Persistence) -> Drift:
         in_slope *= unexplained / own_predictions(own.covariances[:, :2, :2])[1]
         missed = np.maximum(missed, sums_up * in_slope)
     gains = freedom * np.log1p(missed / unexplained) / 2
-    offsets = levels.offsets[np.arange(len(gains)), levels.least]
-    return Drift(
-        gains=gains.T[levels.least],  # a shared offset has the memory of the source
-        shares=offsets / (offsets + unexplained[:, 0]),
-        drifting=levels.drifting & (offsets > NOTICEABLE * own.variances),
-    )
+    offsets = levels.offsets[np.arange(len(gains)), least]
+    # A shared offset has the memory of the source.
+    return Drift(gains.T[least], offsets / (offsets + unexplained[:, 0]), levels.shown)
 
 
 def _spectra(means: Floats, freedom: Floats, rows: int) -> _Spectra:
@@ -96,11 +99,13 @@ def _spectra(means: Floats, freedom: Floats, rows: int) -> _Spectra:
         rows / HIDDEN_MEMORY * np.exp(-against_white / LIKELY),
     )
     lowest = np.searchsorted(FORGETTINGS[:-1], floor)
-    short = FORGETTINGS[by_forgetting.argmin(axis=1)] < SHORT_RECORD
+    chance = 2 * np.log(len(means))  # the most that so many signals would show
+    shown = by_forgetting[:, FORGETTINGS < SLOW].min(axis=1) <= LIKELY
+    shown &= by_forgetting[:, FORGETTINGS > BRIEF].min(axis=1) > 1 + chance
     return _Spectra(
         offsets=np.maximum.accumulate(offsets[:, ::-1], axis=1)[:, ::-1],
         least=np.maximum(lowest, (by_forgetting <= PLAUSIBLE).argmax(axis=1)),
-        drifting=short & (against_white > 2 * PLAUSIBLE),
+        shown=shown & (against_white > PLAUSIBLE + chance),
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from estimators.arrays import Floats
 from estimators.data.sample import Sample
-from estimators.intervals.default import Bounds
+from estimators.intervals.method import Bounds
 from estimators.models.parametric.likelihood import (
     ParameterEstimate,
     batch_starts,
@@ -75,7 +75,7 @@ class VarFit:
             values = gaussian_directed_information(covariances[stationary])
             lower = np.minimum(lower, values.min(axis=0, initial=np.inf))
             upper = np.maximum(upper, values.max(axis=0, initial=0))
-        return lower, estimate, upper
+        return Bounds(lower, estimate, upper)
 
     def _information(self, matrix: Floats, noise: Floats) -> Floats:
         covariances = var_autocovariances(matrix, noise, self.order)

@@ -4,7 +4,7 @@ import numpy as np
 
 from estimators.arrays import Floats
 from estimators.checks import whole_number
-from estimators.intervals.default import Bounds, Estimation
+from estimators.intervals.method import Bounds, Estimation
 from estimators.intervals.network_var import VarFit
 from estimators.models.parametric.pairs import Maximum
 from estimators.planning import FiniteSampleBound, simultaneous_quantile
@@ -84,7 +84,7 @@ def entropy_region_bounds(estimation: Estimation, *, draws: int = 200, seed: int
             changes = _entropy_changes(fit, draws, confidence, seed)
             lower[source, target] += own_changes.min() - changes.max()
             upper[source, target] += own_changes.max() - changes.min()
-    return np.maximum(lower, 0), plugin, upper
+    return Bounds(np.maximum(lower, 0), plugin, upper)
 
 
 @np.errstate(all="ignore")
@@ -104,7 +104,9 @@ def _entropy_changes(fit: Maximum, draws: int, confidence: float, seed: int) -> 
 def _around(estimation: Estimation, centre: Floats, half_width: Floats | float) -> Bounds:
     cap = estimation.evidence.cap
     estimate = np.minimum(centre, cap)
-    return np.maximum(estimate - half_width, 0), estimate, np.minimum(estimate + half_width, cap)
+    return Bounds(
+        np.maximum(estimate - half_width, 0), estimate, np.minimum(estimate + half_width, cap)
+    )
 
 
 def _require(estimation: Estimation, interval: str, fits: bool, models: str) -> None:

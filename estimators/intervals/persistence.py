@@ -33,32 +33,31 @@ class Persistence:
             self.freedom = np.ones((len(values), 1))
         self.variances = self.covariances[:, 0, 0]
         self.weights, self.unexplained, self.absorbed = own_predictions(self.covariances)
-        self.residuals = self.blocks[0] - np.einsum("sl,lscb->scb", self.weights, self.blocks[1:])
+        residuals = self.blocks[0] - np.einsum("sl,lscb->scb", self.weights, self.blocks[1:])
+        self._block, self._quarter = (
+            _block_length(self.rows),
+            ceil(self.rows / (4 * (len(sample.batch_edges) - 1))),
+        )
+        count = 16 * self._quarter // self._block + 1
+        self._as_source = _autocorrelations(
+            self.blocks[0], self.variances[:, None], self.rows, count
+        )
+        self._as_target = _autocorrelations(residuals, self.unexplained, self.rows, count)
 
-    @property
-    def dependent(self) -> bool:
-        """Whether some two signals resemble their neighbours enough to matter to their pair."""
-        block = _block_length(self.rows)
-        correlations = _autocorrelations(self.blocks[0], self.variances[:, None], self.rows, 9)
-        products = (correlations * np.append(block - 1, [2 * block] * 8)) @ correlations.T
-        np.fill_diagonal(products, 0)
-        return bool(products.max() > 0.3 + 50 / self.rows)
+    def autocorrelation(self, quarters: int) -> Floats:
+        """Each signal's, at a lag of so many quarters of a batch."""
+        return self._as_source[:, quarters * self._quarter // self._block]
 
+    def variance_ratio(self, quarters: int) -> Floats:
+        """For unrelated signals [source, target], how much memory inflates a sum's variance.
 
-def memory_factor(own: Persistence, batches: int) -> Floats:
-    """M for each [source, target]: the variance that batches miss when memory outlasts them."""
-    block, window = _block_length(own.rows), ceil(own.rows / (4 * batches))
-    lags = np.arange(16 * window // block + 1) * block
-    source = _autocorrelations(own.blocks[0], own.variances[:, None], own.rows, len(lags))
-    residual = _autocorrelations(own.residuals, own.unexplained, own.rows, len(lags))
-
-    def variance_ratio(width: int) -> Floats:
-        weights = 2 * block * np.maximum(1 - lags / width, 0)
-        weights[0] = block - 1
-        return 1 + (source * weights) @ residual.T
-
-    growth = variance_ratio(16 * window) / np.maximum(variance_ratio(window), 1e-12)
-    return (1 + source[:, 8 * window // block, None] ** 2) * np.maximum(growth, 1)
+        The terms are the source times the target's residual. This is Bartlett's formula, with the
+        lags of up to so many quarters of a batch, and at most 16.
+        """
+        lags = np.arange(self._as_source.shape[1]) * self._block
+        weights = 2 * self._block * np.maximum(1 - lags / (quarters * self._quarter), 0)
+        weights[0] = self._block - 1
+        return 1 + (self._as_source * weights) @ self._as_target.T
 
 
 def _autocorrelations(means: Floats, variances: Floats, rows: int, count: int) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from estimators.arrays import Floats
+from estimators.intervals.scenarios import Scenarios
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,6 +13,8 @@ class Intervals:
 
     All the true values lie between `lower` and `upper` at once, with probability `confidence`.
     `plugin` is the value before its bias is removed, which other tools report. Diagonals are 0.
+    `p_value` tests for no information, and is adjusted for all pairs: it is below 1 - `confidence`
+    where `lower` is above 0. The paper's intervals have none. `scenarios` is not saved.
     """
 
     lower: Floats = field(repr=False)
@@ -24,3 +27,6 @@ class Intervals:
     confidence: float
     rows: int  # those with a complete past
     notices: tuple[str, ...] = ()
+    p_value: Floats | None = field(default=None, repr=False)
+    tick: tuple[float, str] | None = None  # the clock's step and its unit
+    scenarios: Scenarios | None = field(default=None, repr=False, metadata={"saved": False})

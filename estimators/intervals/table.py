@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from estimators.intervals import paper
-from estimators.intervals.default import Bounds, default_bounds
+from estimators.intervals.default import default_bounds
+from estimators.intervals.method import Bounds
 
 # Each takes an Estimation, and its own options as keyword-only arguments.
 INTERVALS: dict[str, Callable[..., Bounds]] = {

@@ -43,8 +43,10 @@ def gaussian_evidence(sample: Sample) -> Evidence:
                 cause += " and what is given"
             raise no_signal(target, f"follows exactly from {cause}")
         plugin = np.log(own_variances / variances) / 2
-        evidence.record(group.pairs, plugin, moments.size, *sums.influences(group, alone, helped))
-        evidence.record_parameters(group.pairs, added=group.added, fitted=fitted)
+        influences = sums.influences(group, alone, helped)
+        for pairs in [group.pairs] if sample.order else [group.pairs, group.pairs[::-1]]:
+            evidence.record(pairs, plugin, moments.size, *influences)
+            evidence.record_parameters(pairs, added=group.added, fitted=fitted)
         evidence.delay[group.pairs] = best_lags(group, moments)
     return evidence
 
@@ -109,4 +111,4 @@ def _solved(sides: Floats, moments: Moments, used: int) -> np.ndarray:
 
 def _groups(sample: Sample) -> Iterator[Group]:
     terms = len(sample.series) - len(sample.values) + 2 * sample.order + 2
-    return sample.groups(MOST_NUMBERS_AT_ONCE // terms**2 + 1)
+    return sample.groups(MOST_NUMBERS_AT_ONCE // terms**2 + 1, one_way=not sample.order)

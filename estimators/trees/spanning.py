@@ -30,7 +30,9 @@ def rooted(size: int, edges: Sequence[tuple[int, int]]) -> Integers:
     """The parents of a forest whose trees are rooted at their lowest nodes."""
     from scipy.sparse import coo_array, csgraph
 
-    graph = coo_array((np.ones(len(edges)), tuple(np.transpose(edges))), (size, size)).tocsr()
+    graph = coo_array(
+        (np.ones(len(edges)), tuple(np.array(edges, np.int32).T)), (size, size)
+    ).tocsr()
     trees, tree_of = csgraph.connected_components(graph, directed=False)
     if len(edges) > size - trees:
         raise ValueError("the edges are no tree: they hold a cycle, a loop or an edge twice")

@@ -12,7 +12,8 @@ from scipy.stats import hypergeom
 from estimators import MODELS, mutual_information, plugin_mutual_information
 from estimators.data.sample import Sample
 from estimators.intervals import persistence
-from estimators.intervals.persistence import Persistence, memory_factor
+from estimators.intervals.default import memory_factor
+from estimators.intervals.persistence import Persistence
 from estimators.models.counting import tables
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -120,9 +121,9 @@ def test_poisson_evidence_is_the_gain_in_likelihood(level, order):
 def test_block_means_give_the_memory_factor_of_the_full_series(model, monkeypatch):
     random = np.random.default_rng(4)
     values = random.normal(size=(3, 20_000)).cumsum(axis=1) / 50 + random.normal(size=(3, 20_000))
-    by_blocks = memory_factor(Persistence(gappy_sample(model, values, 1)), 68)
+    by_blocks = memory_factor(Persistence(gappy_sample(model, values, 1)))
     monkeypatch.setattr(persistence, "MOST_BLOCKS", 20_000)
-    exact = memory_factor(Persistence(gappy_sample(model, values, 1)), 68)
+    exact = memory_factor(Persistence(gappy_sample(model, values, 1)))
     assert exact.min() > 2
     np.testing.assert_allclose(by_blocks, exact, rtol=0.02)
 

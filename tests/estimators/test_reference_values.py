@@ -5,8 +5,8 @@ import pytest
 
 from estimators import directed_information
 from estimators.data.sample import Sample
-from estimators.intervals.default import root_scale_bounds
-from estimators.intervals.persistence import Persistence, memory_factor
+from estimators.intervals.default import memory_factor, root_scale_bounds
+from estimators.intervals.persistence import Persistence
 from estimators.models.evidence import Evidence
 from estimators.models.table import MODELS, named_model
 
@@ -52,11 +52,12 @@ def test_plugin_values(data, order, forward, backward):
     ],
 )
 def test_common_step(plugin, variance, rows, batches, high, low, pairs, expected):
-    evidence = Evidence(Sample(np.zeros((1, 1)), ("x",), np.arange(100), 1))
-    evidence.plugin[:], evidence.rows[:], evidence.errors = plugin, rows, np.ones((1, 1, batches))
+    evidence = Evidence(Sample(np.zeros((2, 1)), ("x", "y"), np.arange(100), 1))
+    evidence.plugin[:], evidence.rows[:], evidence.errors = plugin, rows, np.ones((2, 2, batches))
+    evidence.row_variance[:] = variance
     evidence.bias_high[:], evidence.bias_low[:] = high, low
-    bounds = root_scale_bounds(evidence, variance, 1, pairs=pairs, confidence=0.95)
-    lower, _, upper = np.ravel(bounds)
+    bounds = root_scale_bounds(evidence, 1, evidence.batches - 1, pairs=pairs, confidence=0.95)
+    lower, _, upper = (part[0, 1] for part in bounds[:3])
     assert (lower, upper) == pytest.approx(expected, abs=1e-10)
 
 
@@ -65,4 +66,4 @@ def test_memory_factor_of_two_walks(bins, expected):
     model = named_model(None, bins) or MODELS["gaussian"]
     walks = np.random.RandomState(0).randn(2, 200).cumsum(1)
     sample = Sample(model.prepare(walks), ("x", "y"), np.arange(1, 200), 1)
-    assert memory_factor(Persistence(sample), 15)[1, 0] == pytest.approx(expected, abs=1e-9)
+    assert memory_factor(Persistence(sample))[1, 0] == pytest.approx(expected, abs=1e-9)
