@@ -21,8 +21,8 @@ from scipy.stats import binom
 import estimators
 import regret_milp as rm
 from estimators.arrays import Floats
-from regret_milp.analysis.loss import assess
-from regret_milp.pipeline import beside_point_tree, interval_instance
+from regret_milp.api import settings_from
+from regret_milp.pipeline import assessed, interval_instance
 
 CONFIDENCE = 0.95
 LEVELS = np.array([0.5, 0.7, 0.9])  # of support
@@ -53,24 +53,24 @@ def mean_width(intervals: estimators.Intervals) -> float:
 
 def judge(intervals: estimators.Intervals, truth: Floats) -> Verdict:
     instance = interval_instance(intervals)
-    fit = beside_point_tree(intervals, rm.solve(instance, time_limit=SECONDS, threads=1), SECONDS)
-    trust = assess(intervals, fit.solution, fit.point_solution, 0)
+    robust = rm.solve(instance, time_limit=SECONDS, threads=1)
+    fit = assessed(intervals, robust, settings_from(time_limit=SECONDS))
     ends = instance.source, instance.target
     # Of trees that tie in truth, the best supported one counts.
-    weights = truth + 1e-11 * trust.support
+    weights = truth + 1e-11 * fit.support
     exact = rm.Instance.from_matrices(weights, weights, sense="max", directed=instance.directed)
     best = list(rm.solve(exact, "midpoint").arcs)
     losses = [
         truth[ends][best].sum() - truth[ends][list(each.arcs)].sum()
         for each in (fit.solution, fit.point_solution)
     ]
-    supported = trust.support[ends][:, None] >= LEVELS
+    supported = fit.support[ends][:, None] >= LEVELS
     return Verdict(
         covers(intervals, truth),
         mean_width(intervals),
-        tuple(np.less_equal(losses, np.add(trust[:2], 1e-9))),
+        tuple(np.less_equal(losses, np.add([fit.loss_bound, fit.point_loss_bound], 1e-9))),
         *losses,
-        trust.loss_bound,
+        fit.loss_bound,
         fit.solution.regret,
         supported.sum(axis=0),
         supported[best].sum(axis=0),

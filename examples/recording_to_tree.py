@@ -32,21 +32,21 @@ recording = pd.read_csv("river.csv")
 print("== The first 40 rows: there is a tree, but no reason to believe it\n")
 print(rm.fit(recording[:40], order=1).explain().splitlines()[0])
 
-print("\n== The first 1,000 rows: some arcs are certain, and the drivers say where doubt remains\n")
+print("\n== The first 1,000 rows: most arcs are well supported, and the loss is bounded\n")
 pilot = rm.fit(recording[:1000], order=1)
 print(pilot)
 pilot.plot("river.png")
 
 print("\n== All 20,000 rows\n")
 fit = rm.fit("river.csv", order=1)
-print(fit.to_frame()[["source", "target", "lower", "estimate", "upper", "certainty"]])
+print(fit.to_frame()[["source", "target", "lower", "estimate", "upper", "support"]])
 print("\nThe tree is the simulated one:", set(fit.solution.edges) == set(couplings))
 
-# The regret is a guarantee: if the intervals hold, no tree carries that much more information.
+# With 95% confidence, no tree carries more than the loss bound of further information.
 truth = river.directed_information(order=1)
 known = rm.Instance.from_matrices(truth, truth, sense="max", labels=gauges)
 loss = rm.max_regret(known, pilot.solution.edges).regret
-print(f"From 1,000 rows the tree lost {loss:.4f} nats, of at most {pilot.solution.regret:.4f}.")
+print(f"From 1,000 rows the tree lost {loss:.4f} nats, of at most {pilot.loss_bound:.4f}.")
 
 # The file holds the intervals too, so anyone can run `regret-milp verify river-fit.json`.
 fit.save("river-fit.json")

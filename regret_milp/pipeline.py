@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from .analysis.loss import assess
 from .analysis.regret import max_regret
 from .api import settings_from, solve
 from .bridge import import_estimators
@@ -16,6 +17,7 @@ from .files.recordings import read_files
 from .files.table import ReadOptions
 from .fitted import Fit
 from .instance import Instance
+from .settings import Settings
 from .solution import NoTreeError, Solution, Status
 
 if TYPE_CHECKING:
@@ -57,7 +59,7 @@ def fit(
     intervals = estimate_intervals(data, seed=settings.seed, **options)
     instance = interval_instance(intervals, root)
     robust = solve(instance, time_limit=time_limit, **search)
-    return beside_point_tree(intervals, robust, time_limit)
+    return assessed(intervals, robust, settings)
 
 
 def estimate_intervals(data: Any, *, iid: bool = False, seed: int = 0, **options: Any) -> Intervals:
@@ -117,7 +119,8 @@ def interval_instance(intervals: Intervals, root: Hashable | None = None) -> Ins
     )
 
 
-def beside_point_tree(intervals: Intervals, robust: Solution, time_limit: float | None) -> Fit:
+def assessed(intervals: Intervals, robust: Solution, settings: Settings) -> Fit:
+    """The robust tree beside that of the point estimates, and how far each can be trusted."""
     instance = robust.instance
     # The likelihood of a tree is the sum of the plug-in informations, bias and all.
     matrix = intervals.estimate if instance.directed else intervals.plugin
@@ -127,7 +130,7 @@ def beside_point_tree(intervals: Intervals, robust: Solution, time_limit: float 
         heaviest = solve(known, "midpoint")
     else:  # where weights are known, the tree of least regret is the heaviest
         try:
-            heaviest = solve(known, constraints=robust.constraints, time_limit=time_limit)
+            heaviest = solve(known, constraints=robust.constraints, time_limit=settings.time_limit)
         except NoTreeError:  # in the time given
             heaviest = robust
     point = replace(robust, method="point-estimates", seconds=heaviest.seconds, nodes=0, trace=())
@@ -140,7 +143,7 @@ def beside_point_tree(intervals: Intervals, robust: Solution, time_limit: float 
         robust = replace(
             robust, arcs=point.arcs, regret=point.regret, lower_bound=point.lower_bound
         )
-    return Fit(intervals, robust, point)
+    return Fit(intervals, robust, point, *assess(intervals, robust, point, settings.seed))
 
 
 def _keywords(function: Callable[..., Any]) -> set[str]:

@@ -6,12 +6,14 @@ These imports are the only ones that point up the layers, and only for convenien
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .report import writing
+from .wording import label_text
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from .files.disk import FilePath
@@ -31,9 +33,20 @@ class Readable(ABC):
 
         return blocks_text(self._explanation())
 
-    def plot(self, path: FilePath | None = None, *, kind: str = "all") -> Figure:
-        """Draw the "tree", its worst "rival", the "intervals" or "all"; `path` saves the figure."""
-        return writing.plot(*self._parts(), path, kind)
+    def plot(
+        self,
+        path: FilePath | None = None,
+        *,
+        kind: str = "all",
+        pos: Any = None,
+        ax: Axes | None = None,
+    ) -> Figure:
+        """Draw the "tree", its worst "rival", the "intervals", a "heatmap" of all pairs, or "all".
+
+        `path` saves the figure. `pos` places the nodes: a mapping of labels to (x, y), or a table
+        or file of names and coordinates. `ax` takes one plot, by default the tree.
+        """
+        return writing.plot(*self._parts(), path, kind, pos, ax)
 
     def save(self, path: FilePath) -> None:
         """As .json, which `load_result` reads again, or the tree as .csv, .graphml or .dot."""
@@ -67,4 +80,4 @@ class Readable(ABC):
         from .report.summary import explanation
 
         solution, fit = self._parts()
-        return [*fit_blocks(fit), *fit.notices] if fit else explanation(solution)
+        return [*fit_blocks(fit), *map(label_text, fit.notices)] if fit else explanation(solution)

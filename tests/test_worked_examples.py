@@ -27,7 +27,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 def test_the_scientist_recovers_the_river(run):
     printed = run("recording_to_tree.py")
-    assert "The data cannot tell trees apart" in printed
+    assert "The data show no link" in printed
     assert "The tree is the simulated one: True" in printed
     loss, bound = map(float, re.search(r"lost (\S+) nats, of at most (\S+)\.", printed).groups())
     assert loss <= bound

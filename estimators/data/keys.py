@@ -364,7 +364,12 @@ def numbers_in_disorder(column: Column) -> bool:
     dense = not (column.probe % 1).any() and rows - 1 <= most - least <= 3 * rows
     if not (dense or np.allclose(places, places.round(), rtol=0, atol=0.01)):
         return False
-    return len(column.distinct) == rows and bool((np.diff(column.values) < 0).any())
+    distinct = column.distinct
+    return (
+        len(distinct) == rows
+        and is_even(np.diff(distinct))
+        and bool((np.diff(column.values) < 0).any())
+    )
 
 
 def _by_row_numbers(columns: Sequence[Column], keys: Keys) -> Keys:

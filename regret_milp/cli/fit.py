@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--example", action="store_true", help="use a small simulated recording")
     parser.add_argument("--root", metavar="R", help="the root; by default the tree chooses its own")
     parser.add_argument("--save-instance", metavar="FILE", help="write the intervals, for `solve`")
+    parser.add_argument("--links", action="store_true", help="also list every link above 0")
     options.add_json_option(parser)
     results.add_options(parser)
     recordings.add_options(parser)
@@ -87,12 +88,12 @@ def run(arguments: argparse.Namespace) -> None:
 
     from ..api import settings_from, solve
     from ..files.instances import write_instance
-    from ..pipeline import beside_point_tree, estimate_intervals, interval_instance
-    from ..report.fits import fit_blocks, fit_json
+    from ..pipeline import assessed, estimate_intervals, interval_instance
+    from ..report.fits import fit_blocks, fit_json, link_blocks
     from ..report.text import blocks_text
 
     search = options.search_options(arguments)
-    settings_from(**search)  # a slip should not cost the wait for the intervals
+    settings = settings_from(**search)  # a slip should not cost the wait for the intervals
     given = {name: getattr(arguments, name) for name in ESTIMATOR_OPTIONS}
     given = {name: value for name, value in given.items() if value is not None}
     given |= dict(arguments.interval_option, seed=arguments.seed) | recordings.keywords(arguments)
@@ -102,14 +103,14 @@ def run(arguments: argparse.Namespace) -> None:
     instance = interval_instance(intervals, arguments.root)
     if arguments.save_instance:
         write_instance(instance, arguments.save_instance)
-    results.check(arguments, paths, len(instance.labels))
+    results.check(arguments, paths, instance.labels)
     for text in intervals.notices:
         output.notice(text)
     with output.live_progress() as progress:
         solution = solve(instance, progress=progress, **search)
-    fit = beside_point_tree(intervals, solution, arguments.time_limit)
+    fit = assessed(intervals, solution, settings)
     with results.written(fit, arguments):
         if arguments.json:
-            output.print_json(fit_json(fit))
+            output.print_json(fit_json(fit, links=arguments.links))
         else:
-            print(blocks_text(fit_blocks(fit)))
+            print(blocks_text(fit_blocks(fit) + (link_blocks(fit) if arguments.links else [])))

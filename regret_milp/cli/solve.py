@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError("give either an instance or --example")
     source = arguments.instance or str(example_path("roads.json"))
     instance = options.instance_from(source, arguments)
-    results.check(arguments, [source], len(instance.labels))
+    results.check(arguments, [source], instance.labels)
 
     from ..report.summary import explanation_json
 

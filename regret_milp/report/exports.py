@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Ints
 from ..fitted import Fit
+from ..instance import Instance
 from ..solution import Solution
 from ..wording import label_text
 from .text import csv_text, interval_text
@@ -20,12 +22,12 @@ def arc_columns(
     instance, worst = solution.instance, solution.worst_case
     arcs = np.arange(len(instance.lower)) if all_arcs else np.array(solution.arcs, np.int64)
     columns: dict[str, Any] = {
-        "source": [instance.labels[node] for node in instance.source[arcs].tolist()],
-        "target": [instance.labels[node] for node in instance.target[arcs].tolist()],
+        **_ends(instance, arcs),
         "key": None if instance.keys is None else [instance.keys[arc] for arc in arcs.tolist()],
         "lower": instance.lower[arcs],
         "estimate": fit and fit.estimates[arcs],
         "upper": instance.upper[arcs],
+        **(_figures_of(fit, arcs) if fit else {}),
         "certainty": solution.certainty.labels[arcs],
         "in_tree": np.isin(arcs, solution.arcs) if all_arcs else None,
         "in_point_tree": fit and np.isin(arcs, fit.point_solution.arcs),
@@ -37,6 +39,34 @@ def arc_columns(
         for name, values in columns.items()
         if values is not None
     }
+
+
+def link_columns(fit: Fit) -> dict[str, list[Any]]:
+    """Of the pairs whose interval lies above 0, strongest first."""
+    instance, arcs = fit.instance, np.flatnonzero(fit.linked)
+    arcs = arcs[np.argsort(-fit.estimates[arcs], kind="stable")]
+    columns = {
+        "lower": instance.lower[arcs],
+        "estimate": fit.estimates[arcs],
+        "upper": instance.upper[arcs],
+        **_figures_of(fit, arcs),
+        "in_tree": np.isin(arcs, fit.solution.arcs),
+    }
+    return _ends(instance, arcs) | {
+        name: [None] * len(arcs) if values is None else values.tolist()
+        for name, values in columns.items()
+    }
+
+
+def _ends(instance: Instance, arcs: Ints) -> dict[str, list[Any]]:
+    ends = {"source": instance.source[arcs], "target": instance.target[arcs]}
+    return {end: [instance.labels[node] for node in nodes.tolist()] for end, nodes in ends.items()}
+
+
+def _figures_of(fit: Fit, arcs: Ints) -> dict[str, Any]:
+    """None for what the fit does not hold."""
+    matrices = {"support": fit.support, "p_value": fit.intervals.p_value}
+    return {k: None if v is None else fit.of_arcs(v)[arcs] for k, v in matrices.items()}
 
 
 def as_csv(solution: Solution, fit: Fit | None) -> str:

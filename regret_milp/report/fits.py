@@ -1,94 +1,190 @@
-"""What to say about a fit: the robust tree, and how the tree of the point estimates differs."""
+"""What to say about a fit: what the data show, the robust tree, and how far to trust it."""
 
 from typing import Any
 
-from ..fitted import Fit
-from .summary import (
-    arc_word,
-    certainty_row,
-    driver_blocks,
-    explanation_json,
-    indistinguishable,
-    verdict,
-)
-from .text import Block, arc_cells, figures, number_text, tree_rows
+import numpy as np
+
+from ..fitted import WELL_SUPPORTED, Fit
+from ..solution import Status
+from ..wording import label_text, listed
+from .exports import link_columns
+from .summary import arc_word, certainty_row, driver_blocks, explanation_json
+from .text import Block, Cells, edge_text, figures, number_text, tree_rows
+
+SHOWN_ARCS = 3  # in a list that is an aside
+NO_LINK = "*"
 
 
 def fit_blocks(fit: Fit) -> list[Block]:
-    solution = fit.solution
-    labels = solution.certainty.labels
-    notes = {arc: (number_text(fit.estimates[arc]), str(labels[arc])) for arc in solution.arcs}
     return [
-        verdict(solution, "data") + _caution(fit),
+        "\n".join(findings(fit)),
         _heading(fit),
-        tree_rows(fit.instance, solution.arcs, notes),
-        [*_figures(fit), certainty_row(solution)],
-        *_comparison(fit),
-        *driver_blocks(solution),
+        _tree(fit),
+        *_footnotes(fit),
+        [*_figures(fit), certainty_row(fit.solution)],
+        _comparison(fit),
+        *driver_blocks(fit.solution, SHOWN_ARCS),
     ]
 
 
-def _caution(fit: Fit) -> str:
-    if indistinguishable(fit.solution):
-        return "\nThe tree below only limits the worst case, and is no evidence of structure."
-    count = (fit.instance.lower[list(fit.solution.arcs)] <= 0).sum()
-    if not count:
-        return ""
+def findings(fit: Fit) -> list[str]:
+    """Sentences that can be quoted. The first is about links, the others about the tree."""
+    intervals, pairs = fit.intervals, len(fit.instance.lower)
+    links, signals = int(fit.linked.sum()), f"the {len(intervals.labels):,} signals"
+    confidence = f"{100 * intervals.confidence:.6g}% confidence"
+    if not links:
+        return [
+            f"The data show no link among {signals}, at {confidence}: every interval starts at 0.",
+            "A tree must join them all the same, so this one is no evidence of structure.",
+        ]
+    found = f"{links:,} of the {pairs:,} possible links" if pairs > 1 else "the link"
+    sentences = [f"The data show {found} among {signals} to be above 0, at {confidence}."]
+    if fit.support is None or fit.loss_bound is None:  # which an old file does not hold
+        return sentences
+    loss = "this is the best tree: its loss bound is 0"
+    if fit.loss_bound > 0:
+        bound = number_text(fit.loss_bound, 3)
+        loss = f"the tree falls short of the best one by at most {bound} nats"
+        loss += f", {fit.loss_bound / fit.weight:.1%} of its weight" if fit.weight > 0 else ""
+    return [*sentences, _support_sentence(fit), f"With {confidence}, {loss}."]
+
+
+def brief_findings(fit: Fit) -> str:
+    """For the title of a small plot."""
+    confidence = f"{100 * fit.intervals.confidence:.6g}% confidence"
+    if not fit.linked.any():
+        return f"The data show no link, at {confidence}: the tree is no evidence of structure."
+    text = f"The data show {fit.linked.sum():,} of {len(fit.linked):,} links, at {confidence}"
+    if fit.loss_bound is None:
+        return f"{text}."
+    good = fit.well_supported[list(fit.solution.arcs)]
     return (
-        f"\nThe interval starts at 0 for {count} of the {arc_word(fit.solution)}s: "
-        "a tree must link every signal, related or not."
+        f"{text}; {good.sum()} of {len(good)} {arc_word(fit.solution)}s are well supported; "
+        f"the loss is at most {number_text(fit.loss_bound, 3)} nats."
     )
+
+
+def link_blocks(fit: Fit) -> list[Block]:
+    """What `fit --links` prints."""
+    columns = link_columns(fit)
+    if not columns["source"]:
+        return ["No pair's interval lies above 0."]
+    shown: dict[str, Any] = {
+        "support": share_text,
+        "p_value": "{:.2g}".format,
+        "in_tree": ("no", "yes").__getitem__,
+    }
+    shown |= dict.fromkeys(("lower", "estimate", "upper"), number_text)
+    cells = [
+        [name, *("-" if value is None else shown.get(name, label_text)(value) for value in values)]
+        for name, values in columns.items()
+    ]
+    heading = "The links above 0, strongest first, with p-values adjusted for all pairs:"
+    return [heading, list(zip(*cells, strict=True))]
+
+
+def share_text(share: float) -> str:
+    """Rounded down, so that 100% means every scenario."""
+    return f"{int(100 * share + 1e-9)}%"
+
+
+def _support_sentence(fit: Fit) -> str:
+    arcs, word = np.array(fit.solution.arcs), arc_word(fit.solution)
+    good = fit.well_supported[arcs]
+    level = f"well supported ({share_text(WELL_SUPPORTED)} or more)"
+    if good.all():
+        every = f"All {len(arcs):,} {word}s of the tree are" if arcs[1:].size else f"The {word} is"
+        return f"{every} {level}."
+    counted = f"Of the tree's {len(arcs):,} {word}s, {good.sum() or 'none'}"
+    counted += f" {'is' if good.sum() < 2 else 'are'} {level}"
+    if not good.any():
+        return f"{counted}."
+    fewer = arcs[good] if good.mean() <= 0.5 else arcs[~good]
+    fewer = fewer[np.argsort(-fit.estimates[fewer], kind="stable")]
+    return f"{counted}: {'all but ' * bool(good.mean() > 0.5)}{_named(fit, fewer)}."
+
+
+def _named(fit: Fit, arcs: Any) -> str:
+    return listed(arcs, SHOWN_ARCS, show=lambda arc: edge_text(fit.instance, arc))
 
 
 def _heading(fit: Fit) -> str:
     intervals, directed = fit.intervals, fit.instance.directed
     order = f", order {intervals.order}" if directed else ""
     return (
-        f"Robust tree of {len(intervals.labels)} signals, from {intervals.rows:,} rows "
-        f"({intervals.model} model{order}).\n"
-        f"Each {'arc has its directed' if directed else 'edge has its mutual'} information in "
-        f"nats: the {100 * intervals.confidence:.6g}% simultaneous interval, the estimate,\n"
-        "and 'certain' if it is in a best tree whatever the true values within the intervals."
+        f"Robust tree of {'directed' if directed else 'mutual'} information in nats, from "
+        f"{intervals.rows:,} rows ({label_text(intervals.model)} model{order}):"
     )
 
 
+def _tree(fit: Fit) -> Cells:
+    arcs = list(fit.solution.arcs)
+    columns = {"estimate": [number_text(value) for value in fit.estimates[arcs]]}
+    if fit.linked.any():  # among noise, some tree is the best all the same
+        if fit.support is not None:
+            columns["support"] = [share_text(share) for share in fit.of_arcs(fit.support)[arcs]]
+        columns["label"] = [str(label) for label in fit.solution.certainty.labels[arcs]]
+    columns[""] = ["" if linked else NO_LINK for linked in fit.linked[arcs]]
+    notes = dict(zip(arcs, zip(*columns.values(), strict=True), strict=True))
+    names = ("", f"{100 * fit.intervals.confidence:.6g}% interval", *columns)
+    return [names, *tree_rows(fit.instance, arcs, notes)]
+
+
+def _footnotes(fit: Fit) -> list[str]:
+    if fit.linked[list(fit.solution.arcs)].all():
+        return []
+    return [f"{NO_LINK} The interval starts at 0: a tree must join every signal, related or not."]
+
+
 def _figures(fit: Fit) -> list[tuple[str, str]]:
+    rows = dict(figures(fit.solution))
     share = "; the tree's estimated weight is 0"
     if fit.regret_share is not None:
         share = f", {fit.regret_share:.1%} of the tree's weight of {number_text(fit.weight)}"
-    return [
-        (name, f"{value} nats{share}" if name == "worst-case regret" else value)
-        for name, value in figures(fit.solution)
-    ]
+    rows["worst-case regret"] += f" nats{share}"
+    rows["status"] += f"; {rows.pop('method')}"
+    if fit.solution.status is Status.OPTIMAL:
+        del rows["lower bound"]
+    return list(rows.items())
 
 
-def _comparison(fit: Fit) -> list[Block]:
-    instance, robust, point = fit.instance, set(fit.solution.arcs), set(fit.point_solution.arcs)
-    name, parts = "tree of the point estimates", "arcs"
-    if not instance.directed:
-        name, parts = "maximum-likelihood Chow-Liu tree", "edges"
-    regret = f"worst-case regret {number_text(fit.point_solution.regret, 6)} nats"
+def _comparison(fit: Fit) -> str:
+    robust, point = set(fit.solution.arcs), set(fit.point_solution.arcs)
+    directed = fit.instance.directed
+    name = "tree of the point estimates" if directed else "maximum-likelihood Chow-Liu tree"
     if robust == point:
-        return [f"The {name} is the same tree, with {regret}."]
-    rows = [
-        (f"  {verb}", *arc_cells(instance, a), number_text(fit.estimates[a]))
-        for verb, arcs in (("has", point - robust), ("lacks", robust - point))
-        for a in sorted(arcs, key=lambda arc: instance.target[arc])
-    ]
-    count = f"{len(point - robust)} of {len(point)} {parts}"
-    return [f"The {name} differs in {count}, with {regret}:", rows]
+        return f"The {name} is the same tree."
+    has, lacks = (
+        _named(fit, sorted(arcs, key=lambda arc: (fit.instance.target[arc], arc)))
+        for arcs in (point - robust, robust - point)
+    )
+    bounds = f"worst-case regret {number_text(fit.point_solution.regret, 6)} nats"
+    if fit.point_loss_bound is not None:
+        bounds = f"loss bound {number_text(fit.point_loss_bound, 3)} and {bounds}"
+    count = f"{len(point - robust)} of {len(point)} {arc_word(fit.solution)}s"
+    return f"The {name} differs in {count}, with {bounds}.\n  has    {has}\n  lacks  {lacks}"
 
 
-def fit_json(fit: Fit) -> dict[str, Any]:
+def fit_json(fit: Fit, *, links: bool = False) -> dict[str, Any]:
     """What `fit --json` prints."""
     instance, intervals, point = fit.instance, fit.intervals, fit.point_solution
     columns = (instance.source, instance.target, instance.lower, fit.estimates, instance.upper)
-    labels = instance.labels
+    labels, arcs = instance.labels, list(fit.solution.arcs)
+    found = link_columns(fit) if links else {}
+    rows = [dict(zip(found, row, strict=True)) for row in zip(*found.values(), strict=True)]
     return fit.solution.to_dict() | {
+        "loss_bound": fit.loss_bound,
+        "support": None if fit.support is None else fit.of_arcs(fit.support)[arcs].tolist(),
+        **({"links": rows} if links else {}),
         **explanation_json(fit.solution),
         "weight": fit.weight,
         "regret_share": fit.regret_share,
-        "point_tree": {"edges": point.edges, "root": point.root, "regret": point.regret},
+        "point_tree": {
+            "edges": point.edges,
+            "root": point.root,
+            "regret": point.regret,
+            "loss_bound": fit.point_loss_bound,
+        },
         **{name: getattr(intervals, name) for name in ("model", "order", "confidence", "rows")},
         "notices": fit.notices,
         "labels": labels,

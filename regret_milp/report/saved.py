@@ -123,6 +123,13 @@ def _check_fit(fit: Fit) -> None:
         raise MismatchError(f"the confidence is {intervals.confidence!r}, not between 0 and 1")
     if intervals.rows < 1 or intervals.order < 0:
         raise MismatchError(f"no fit has {intervals.rows!r} rows and order {intervals.order!r}")
+    for bound, tree in ((fit.loss_bound, fit.solution), (fit.point_loss_bound, fit.point_solution)):
+        if bound is not None and not 0 <= bound <= tree.regret * (1 + TOLERANCE):
+            raise MismatchError(f"the loss bound {bound!r} is not between 0 and the regret")
+    for name, shares in (("support", fit.support), ("p_value", intervals.p_value)):
+        square = getattr(shares, "shape", None) == intervals.lower.shape
+        if shares is not None and not (square and ((shares >= 0) & (shares <= 1)).all()):
+            raise MismatchError(f'"{name}" must hold a share from 0 to 1 for each pair')
     estimate, slack = intervals.estimate, TOLERANCE * np.abs(intervals.upper)
     inside = (intervals.lower - slack <= estimate) & (estimate <= intervals.upper + slack)
     for source, target in np.argwhere(~inside)[:1]:

@@ -8,11 +8,12 @@ from ..solution import Solution
 from .text import Block, arc_cells, figures, number_text, tree_rows
 
 SHOWN_DRIVERS = 5
+CANNOT_TELL = "The intervals cannot tell trees apart: every spanning tree could be a best one."
 
 
 def summary(solution: Solution) -> list[Block]:
     """Only what costs nothing to find."""
-    warning = [_cannot_tell("intervals")] if indistinguishable(solution) else []
+    warning = [CANNOT_TELL] if indistinguishable(solution) else []
     return [*warning, tree_rows(solution.instance, solution.arcs), figures(solution)]
 
 
@@ -20,7 +21,7 @@ def explanation(solution: Solution) -> list[Block]:
     notes = {arc: (str(solution.certainty.labels[arc]),) for arc in solution.arcs}
     tree = tree_rows(solution.instance, solution.arcs, notes)
     rest = [*figures(solution), certainty_row(solution)]
-    return [verdict(solution, "intervals"), tree, rest, *driver_blocks(solution)]
+    return [verdict(solution), tree, rest, *driver_blocks(solution)]
 
 
 def explanation_json(solution: Solution) -> dict[str, Any]:
@@ -46,30 +47,30 @@ def indistinguishable(solution: Solution) -> bool:
     return solution.regret > 0 and bool((instance.lower <= least_upper[group])[usable].all())
 
 
-def verdict(solution: Solution, evidence: str) -> str:
-    """The first thing to know. `evidence` is "data" or "intervals"."""
+def verdict(solution: Solution) -> str:
+    """The first thing to know."""
     if indistinguishable(solution):
-        return _cannot_tell(evidence)
+        return CANNOT_TELL
     if solution.regret == 0:
         if (solution.certainty.labels != "excluded").sum() > len(solution.arcs):
             return "This tree is a best tree in every scenario, though others may tie with it."
-        return f"The {evidence} settle the tree: it is the best tree in every scenario."
+        return "The intervals settle the tree: it is the best tree in every scenario."
     certain = (solution.certainty.labels[list(solution.arcs)] == "certain").sum()
     arcs = f"{len(solution.arcs)} {arc_word(solution)}" + "s" * (len(solution.arcs) > 1)
     if not certain:
         return (
-            f"The {evidence} cannot tell this tree from others: none of its {arcs} "
+            f"The intervals cannot tell this tree from others: none of its {arcs} "
             "is shown to be certain."
         )
-    return f"The {evidence} settle {certain} of the tree's {arcs}."
+    return f"The intervals settle {certain} of the tree's {arcs}."
 
 
 def certainty_row(solution: Solution) -> tuple[str, str]:
     return f"all {arc_word(solution)}s", repr(solution.certainty)
 
 
-def driver_blocks(solution: Solution) -> list[Block]:
-    instance, drivers = solution.instance, solution.drivers(SHOWN_DRIVERS)
+def driver_blocks(solution: Solution, count: int = SHOWN_DRIVERS) -> list[Block]:
+    instance, drivers = solution.instance, solution.drivers(count)
     if not drivers:
         return []
     arcs = instance.arc_numbers(driver.edge for driver in drivers)
@@ -84,7 +85,3 @@ def driver_blocks(solution: Solution) -> list[Block]:
 
 def arc_word(solution: Solution) -> str:
     return "arc" if solution.instance.directed else "edge"
-
-
-def _cannot_tell(evidence: str) -> str:
-    return f"The {evidence} cannot tell trees apart: every spanning tree could be a best one."

@@ -35,7 +35,10 @@ def blocks_text(blocks: Sequence[Block]) -> str:
 
 
 def blocks_html(blocks: list[Block]) -> str:
-    parts = (f"<p>{escape(b)}</p>" if isinstance(b, str) else _table_html(b) for b in blocks)
+    parts = (
+        f"<p>{escape(b)}</p>".replace("\n", "<br/>") if isinstance(b, str) else _table_html(b)
+        for b in blocks
+    )
     # The classes keep both generations of MathJax away from dollar signs in labels.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 

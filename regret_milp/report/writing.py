@@ -10,7 +10,7 @@ import io
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..files.disk import FilePath, extension, naming, write_text
 
@@ -29,7 +29,7 @@ WRITERS = {
     ".gv": "exports:as_dot",
 }
 PICTURES = (".png", ".pdf", ".svg")
-PLOT_KINDS = ("all", "tree", "rival", "intervals")
+PLOT_KINDS = ("all", "tree", "rival", "intervals", "heatmap")
 MOST_PLOTTED_NODES = 2000
 
 
@@ -47,16 +47,30 @@ def save(solution: Solution, fit: Fit | None, path: FilePath) -> None:
         write_text(path, result_text(solution, fit, extension(path)))
 
 
-def plot(solution: Solution, fit: Fit | None, path: FilePath | None, kind: str) -> Figure:
+def plot(
+    solution: Solution, fit: Fit | None, path: FilePath | None, kind: str, pos: Any, axes: Any
+) -> Figure:
     if kind not in PLOT_KINDS:
         raise ValueError(f"kind must be one of {', '.join(PLOT_KINDS)}, not {kind!r}")
     check_plot(path, len(solution.instance.labels))
-    from .plots import solution_figure
+    from matplotlib import rc_context
 
-    figure = solution_figure(solution, kind, fit.estimates if fit else None)
+    from .drawing import TRUE_TYPE
+    from .plots import draw_on, result_sheet
+
+    if pos is not None:
+        from ..files.positions import positions_of
+
+        pos = positions_of(pos, solution.instance.labels)
+    if axes is None:
+        figure = result_sheet(solution, fit, kind, pos)
+    else:
+        draw_on(axes, solution, fit, kind, pos)
+        figure = axes.figure.figure  # of a subfigure, the whole
     if path is not None:
         picture = io.BytesIO()  # drawn in full before an older file is touched
-        figure.savefig(picture, format=extension(path)[1:])
+        with rc_context(TRUE_TYPE):
+            figure.savefig(picture, format=extension(path)[1:], bbox_inches=axes and "tight")
         with naming(path):
             Path(path).write_bytes(picture.getvalue())
     return figure

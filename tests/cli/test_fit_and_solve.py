@@ -78,6 +78,16 @@ def test_fit_gives_the_librarys_result_and_an_instance_that_solves_to_it(run):
     assert (again["regret"], again["root"]) == (pytest.approx(result["regret"]), "MT")
 
 
+def test_fit_gives_the_loss_bound_the_support_and_the_links(run):
+    result, fit = json.loads(run("fit", CORTEX, "--json", "--links")[1]), rm.fit(CORTEX)
+    assert result["loss_bound"] == fit.loss_bound <= result["regret"]
+    number = result["labels"].index
+    assert result["support"] == [fit.support[number(i), number(j)] for i, j in result["edges"]]
+    assert result["links"] == fit.links().to_dict("records")
+    rows = run("fit", CORTEX, "--links")[1].partition("strongest first")[2].splitlines()[2:]
+    assert [row.split()[:2] for row in rows] == fit.links()[["source", "target"]].values.tolist()
+
+
 def test_the_file_may_follow_a_list_of_columns(run):
     result = json.loads(run("fit", "--json", "--drop", "LGN,V1", "V2", CORTEX)[1])
     assert result["labels"] == ["V4", "MT", "IT", "LIP", "FEF"]

@@ -293,6 +293,7 @@ def test_what_is_no_signal_is_left_out_with_one_notice(column, in_time):
         {"reaction_time": RANDOM.integers(200, 900, ROWS)},
         {"T": (20 + 60 * np.exp(-COUNT / 100) + RANDOM.normal(0, 0.01, ROWS)).round(2)},
         {"hr": RANDOM.integers(60, 90, ROWS), "min": RANDOM.integers(30, size=ROWS)},
+        {"spiked": np.where(COUNT == 7, 1e9, RANDOM.normal(size=ROWS))},
         {"adc": 2000 + RANDOM.integers(-40, 40, ROWS)},
         {"stimulus_id": RANDOM.integers(4, size=ROWS), "state": COUNT // 25 % 2},
         {"volume": RANDOM.integers(10**9, 2 * 10**9, ROWS)},

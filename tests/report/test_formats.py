@@ -3,6 +3,7 @@
 import csv
 import json
 from dataclasses import fields
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from small import random_instance
 
 import regret_milp as rm
+from regret_milp.report.fits import fit_json
 from regret_milp.report.writing import WRITERS
 
 
@@ -23,7 +25,7 @@ def test_the_frame_has_the_worst_case_of_each_arc(roads):
 def test_the_frame_of_a_fit_has_its_estimates(chain_fit):
     row = chain_fit.to_frame().set_index(["source", "target"]).loc["x", "y"]
     assert row.estimate == chain_fit.intervals.estimate[0, 1]
-    assert row.in_point_tree
+    assert row.in_point_tree and row.support == chain_fit.support[0, 1]
 
 
 def test_graphml_reads_back_as_the_tree(roads):
@@ -64,8 +66,10 @@ def test_a_saved_fit_loads_again(iid, tmp_path):
     fit = rm.fit(data, iid=iid, method="enumerate")
     fit.save(tmp_path / "fit.json.gz")
     loaded = rm.load_result(tmp_path / "fit.json.gz")
-    assert str(loaded) == str(fit)
-    for field in fields(fit.intervals):
+    assert str(loaded) == str(fit) and loaded.links().equals(fit.links())
+    assert (loaded.loss_bound, loaded.point_loss_bound) == (fit.loss_bound, fit.point_loss_bound)
+    np.testing.assert_array_equal(loaded.support, fit.support)
+    for field in (f for f in fields(fit.intervals) if f.metadata.get("saved", True)):
         ours, theirs = (getattr(one.intervals, field.name) for one in (fit, loaded))
         assert field.name == "scenarios" or np.array_equal(ours, theirs), field.name
 
@@ -95,6 +99,27 @@ def test_every_format_takes_both_kinds_of_result_and_obeys_no_label(
     for result, label in ((awkward, "=1+1"), (chain_fit, "noise")):
         result.save(path := tmp_path / f"result{ending}")
         assert label in path.read_text() and "\x1b" not in path.read_text()
+
+
+@pytest.mark.parametrize("change", [{"loss_bound": 1e3}, {"support": [[2.0] * 4] * 4}], ids=str)
+def test_a_fits_impossible_figures_are_refused(chain_fit, tmp_path, change):
+    saved = json.loads(chain_fit.to_json())
+    saved["fit"] |= change
+    (tmp_path / "fit.json").write_text(json.dumps(saved))
+    with pytest.raises(ValueError, match=r"loss bound|support"):
+        rm.load_result(tmp_path / "fit.json")
+
+
+@pytest.mark.parametrize("name", ["fit", "fit-iid"])
+def test_a_fit_of_version_1_has_none_for_what_it_did_not_store(name, tmp_path):
+    fit = rm.load_result(Path(__file__).parents[1] / "cases" / "stored-v1" / f"{name}.json")
+    assert (fit.loss_bound, fit.point_loss_bound, fit.support) == (None, None, None)
+    assert len(fit.links()) == (fit.instance.lower > 0).sum() and fit.links().support.isna().all()
+    assert str(fit).startswith("The data show") and fit_json(fit)["support"] is None
+    fit.save(tmp_path / "again.json")
+    assert str(rm.load_result(tmp_path / "again.json")) == str(fit)
+    pytest.importorskip("matplotlib")
+    fit.plot(tmp_path / "old.svg")
 
 
 def test_a_failed_save_leaves_the_older_file(tmp_path):

@@ -3,9 +3,12 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import regret_milp as rm
+from regret_milp.cli import main
+from regret_milp.report.writing import PLOT_KINDS
 
 backend = pytest.importorskip("matplotlib.backends.backend_agg")
 
@@ -51,6 +54,67 @@ def test_labels_are_not_read_as_mathtext(awkward, tmp_path):
 def test_a_single_node_plots_in_a_notebook():
     instance = rm.Instance.from_edges([], nodes=["alone"], sense="min")
     assert rm.solve(instance, "midpoint").plot()._repr_png_().startswith(b"\x89PNG")
+
+
+def texts(figure):
+    return " ".join(text.get_text() for text in figure.findobj(lambda a: hasattr(a, "get_text")))
+
+
+@pytest.mark.parametrize("kind", PLOT_KINDS)
+def test_every_plot_carries_the_verdict_and_no_type_3_font(chain_fit, roads, tmp_path, kind):
+    from matplotlib.figure import Figure
+
+    for result, words in ((chain_fit, "The data show 2 of"), (roads, "The intervals settle 1")):
+        for ax in (None, Figure().add_subplot()):
+            figure = result.plot(tmp_path / "plot.pdf", kind=kind, ax=ax)
+            assert words in texts(figure) and (ax is None or ax.figure is figure)
+            assert b"/Type3" not in (tmp_path / "plot.pdf").read_bytes()
+
+
+def test_a_fits_arcs_show_their_weight_and_support(chain_fit):
+    shown = texts(chain_fit.plot(kind="tree"))
+    assert f"{chain_fit.intervals.estimate[0, 1]:.2g} 100%" in shown
+
+
+def test_the_heat_map_has_every_pair_and_frames_the_tree(chain_fit):
+    [axes] = chain_fit.plot(kind="heatmap").axes[0].child_axes
+    np.testing.assert_array_equal(
+        axes.images[0].get_array().filled(0), chain_fit.intervals.estimate
+    )
+    corners = {tuple(path.vertices[0] + 0.5) for path in axes.collections[-1].get_paths()}
+    instance, arcs = chain_fit.instance, list(chain_fit.solution.arcs)
+    assert corners == set(zip(instance.target[arcs], instance.source[arcs], strict=True))
+
+
+PLACES = {"a": (11.0, 48.0), "b": (12.5, 47.0), "c": (13.0, 49.5)}
+
+
+def test_nodes_lie_where_any_form_of_positions_puts_them(roads, tmp_path):
+    from matplotlib.figure import Figure
+
+    table = pd.DataFrame(PLACES, ["lon", "lat"]).T.rename_axis("name")
+    table[::-1].assign(depth=3)[["depth", "lat", "lon"]].to_csv(tmp_path / "named.csv")
+    table.to_csv(tmp_path / "bare.txt", header=False, sep=" ")
+    for pos in (PLACES, table, table.to_numpy(), tmp_path / "named.csv", tmp_path / "bare.txt"):
+        axes = Figure().add_subplot()
+        axes.imshow(np.zeros((2, 2)), extent=(10, 14, 46, 50))
+        roads.plot(pos=pos, ax=axes)
+        assert axes.collections[0].get_offsets().tolist() == table.values.tolist()
+        assert axes.get_xlim() == (10, 14)
+
+
+def test_positions_are_checked_before_the_search(roads, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    rm.write_instance(roads.instance, "roads.json")
+    words = ["solve", "roads.json", "--plot", "map.png", "--positions", "places.csv"]
+    (tmp_path / "places.csv").write_text("name,x,y\na,0,0\nb,1,0\n")
+    assert main(words) == 2
+    assert capsys.readouterr()[:2] == (
+        "",
+        "regret-milp: places.csv: there is no position for 'c'\n",
+    )
+    (tmp_path / "places.csv").write_text("name,x,y\na,0,0\nb,1,0\nc,1,1\n")
+    assert main(words) == 0 and (tmp_path / "map.png").exists()
 
 
 def test_an_unknown_kind_is_refused(roads):

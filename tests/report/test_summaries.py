@@ -1,5 +1,6 @@
 """What a solution or a fit says about itself, in a terminal and in a notebook."""
 
+import json
 import sys
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -48,16 +49,44 @@ def test_a_tree_with_no_regret_is_settled_only_if_nothing_ties(detour, words):
 
 
 @pytest.mark.parametrize("iid", [False, True])
-def test_a_fit_of_pure_noise_says_so_first(iid):
-    noise = np.random.default_rng(1).normal(size=(800, 5))
-    text = str(rm.fit(noise, iid=iid, method="midpoint"))
-    assert text.startswith("The data cannot tell trees apart")
+@pytest.mark.parametrize("signals", [2, 5])
+def test_a_fit_of_pure_noise_says_so_first(iid, signals):
+    fit = rm.fit(np.random.default_rng(1).normal(size=(800, signals)), iid=iid, method="midpoint")
+    first, second, *_ = str(fit).splitlines()
+    assert first.startswith("The data show no link") and "no evidence of structure" in second
+    assert "settle" not in str(fit) and fit.links().empty
 
 
-def test_a_fit_with_structure_says_how_much_is_settled(chain_fit):
-    first, second, *_ = str(chain_fit).splitlines()
-    assert first == "The data settle 2 of the tree's 3 arcs."
-    assert second.startswith("The interval starts at 0 for 1 of the arcs")
+def test_a_fit_opens_with_its_links_its_support_and_its_loss_bound(chain_fit):
+    lines = str(chain_fit).splitlines()
+    assert lines[0].startswith("The data show 2 of the 12 possible links among the 4 signals")
+    assert lines[1].startswith("Of the tree's 3 arcs, 2 are well supported (90% or more): all but")
+    assert f"at most {chain_fit.loss_bound:.3g} nats" in lines[2]
+    [marked] = [line for line in lines if line.endswith("*")]
+    assert "[0, " in marked and "no evidence" not in str(chain_fit)
+
+
+def test_links_that_the_data_cannot_rank_are_still_links():
+    shared = np.random.default_rng(2).normal(size=(500, 13))
+    text = str(rm.fit(shared[:, 1:] + shared[:, :1], iid=True, method="midpoint"))
+    assert text.startswith("The data show 66 of the 66 possible links")
+    assert "no evidence" not in text and len(text.splitlines()) <= 36
+
+
+def test_the_links_are_the_pairs_above_0_strongest_first(chain_fit):
+    links, intervals = chain_fit.links(), chain_fit.intervals
+    assert links[["source", "target"]].values.tolist() == [["y", "z"], ["x", "y"]]
+    for name in ("lower", "estimate", "upper", "p_value"):
+        assert links[name].tolist() == getattr(intervals, name)[[1, 0], [2, 1]].tolist()
+    assert links.support.tolist() == chain_fit.support[[1, 0], [2, 1]].tolist()
+    assert links.in_tree.all()
+
+
+def test_a_loaded_fits_own_text_is_not_obeyed(chain_fit, tmp_path):
+    saved = json.loads(chain_fit.to_json())
+    saved["fit"]["intervals"] |= {"notices": ["\x1b[2J"], "model": "\x1b[2J"}
+    (tmp_path / "fit.json").write_text(json.dumps(saved))
+    assert "\x1b" not in str(rm.load_result(tmp_path / "fit.json"))
 
 
 def test_trees_are_called_indistinguishable_only_if_each_could_be_best():
@@ -102,6 +131,6 @@ def test_labels_stay_text_in_a_terminal_and_a_notebook(awkward):
 
 def test_a_notebook_shows_a_fit_with_its_notices(chain_fit):
     paragraphs = [p.text for p in ElementTree.fromstring(chain_fit._repr_html_()).iter("p")]
-    assert paragraphs[0].startswith("The data settle")
+    assert paragraphs[0].startswith("The data show")
     assert chain_fit.notices
     assert set(chain_fit.notices) <= set(paragraphs)
