@@ -9,15 +9,17 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..incumbent import Incumbent
-from ..kernels import kernel, subkernel
+from ..kernels import kernel, leaf
 from ..run import Run
 from ..trees.condensing import TRUSTED_SPREAD
-from ..trees.graph import CostGraph
 from ..trees.worst_case import Scored, cheapest_tree, scored
 from .decomposition import Pieces, decompose, piece
+from .exchanges import FREE, best_by_fixing, fix_edges, unsorted
 
 _FEW_ARCS = 8  # so small a part is quicker to enumerate than to hand to a method
-_PARTS_AT_A_TIME = 500
+_UNDIRECTED_FACTOR = 12  # fixing edges makes short work of so many times more
+_FEW_TIES, _BRANCHING_ROUNDS = 10, 500
+_PARTS_AT_A_TIME = 100
 
 
 class Standing(NamedTuple):
@@ -31,7 +33,7 @@ class Standing(NamedTuple):
 def midpoint_standing(pieces: Pieces) -> Standing:
     count = len(pieces.free_root)
     standing = Standing(np.full(pieces.nodes_before[-1], -1), np.zeros(count), np.zeros(count))
-    _start(pieces, standing, 0, count, False)
+    _start_at_midpoints(pieces, standing)
     return standing
 
 
@@ -43,11 +45,15 @@ class Parts:
         self.pieces, self._join = decompose(whole.graph, whole.run)
         self.standing = midpoint_standing(self.pieces)
         self._rescored = np.zeros(len(self.standing.regret), np.bool_)  # by an incumbent
-        small = int((np.diff(self.pieces.arcs_before) <= _FEW_ARCS).sum())
-        for first in range(0, small, _PARTS_AT_A_TIME):
+        solve, most_arcs = _enumerate, _FEW_ARCS
+        if not whole.graph.directed:
+            solve, most_arcs = _branch, _UNDIRECTED_FACTOR * _FEW_ARCS
+        sizes = np.diff(self.pieces.arcs_before)
+        small = np.flatnonzero((sizes > 1) & (sizes <= most_arcs))
+        for first in range(0, len(small), _PARTS_AT_A_TIME):
             if whole.run.must_stop():
                 break
-            _start(self.pieces, self.standing, first, min(first + _PARTS_AT_A_TIME, small), True)
+            solve(self.pieces, self.standing, small[first : first + _PARTS_AT_A_TIME])
         self._reopen_blurred()
 
     def _reopen_blurred(self) -> None:
@@ -96,40 +102,56 @@ class Parts:
 
 
 @kernel
-def _start(pieces: Pieces, standing: Standing, first: int, stop: int, exactly: bool) -> None:
-    """Give each of these parts its midpoint tree or, `exactly`, its best."""
-    for index in range(first, stop):
-        arcs_before, nodes_before = pieces.arcs_before[index], pieces.nodes_before[index]
-        if pieces.arcs_before[index + 1] == arcs_before + 1:
-            standing.trees[nodes_before] = arcs_before
+def _start_at_midpoints(pieces: Pieces, standing: Standing) -> None:
+    for index in range(len(standing.regret)):
+        if pieces.arcs_before[index + 1] == pieces.arcs_before[index] + 1:
+            standing.trees[pieces.nodes_before[index]] = pieces.arcs_before[index]
             continue
         graph = piece(pieces, index)
-        best = _best_tree(graph) if exactly else _midpoint_tree(graph)
-        standing.regret[index] = max(best.regret, 0.0)
-        standing.bound[index] = standing.regret[index] / (1 if exactly else 2)
-        for place, arc in enumerate(best.tree):
-            standing.trees[nodes_before + place] = arcs_before + arc
-
-
-@subkernel
-def _midpoint_tree(graph: CostGraph) -> Scored:
-    cost = np.empty(len(graph.lower))
-    for arc in range(len(cost)):
-        cost[arc] = graph.lower[arc] + (graph.upper[arc] - graph.lower[arc]) / 2
-    return scored(graph, graph.lower.copy(), cheapest_tree(graph, cost))
-
-
-@subkernel
-def _best_tree(graph: CostGraph) -> Scored:
-    best, scenario, cost = _midpoint_tree(graph), graph.lower.copy(), graph.lower.copy()
-    for subset in range(1 << len(cost)):
-        size = 0
+        cost = np.empty(len(graph.lower))
         for arc in range(len(cost)):
-            size += subset >> arc & 1
-            cost[arc] = graph.lower[arc] if subset >> arc & 1 else np.inf
-        if size == graph.nodes - 1:
+            cost[arc] = graph.lower[arc] + (graph.upper[arc] - graph.lower[arc]) / 2
+        _keep(
+            pieces, standing, index, scored(graph, graph.lower.copy(), cheapest_tree(graph, cost))
+        )
+        standing.bound[index] = standing.regret[index] / 2
+
+
+@kernel
+def _enumerate(pieces: Pieces, standing: Standing, indices: Ints) -> None:
+    for index in indices:
+        graph = piece(pieces, index)
+        scenario, cost = graph.lower.copy(), graph.lower.copy()
+        for subset in range(1 << len(cost)):
+            size = 0
+            for arc in range(len(cost)):
+                size += subset >> arc & 1
+                cost[arc] = graph.lower[arc] if subset >> arc & 1 else np.inf
+            if size != graph.nodes - 1:
+                continue
             tree = cheapest_tree(graph, cost)
-            trial = scored(graph, scenario, tree) if len(tree) else best
-            if trial.regret < best.regret:
-                best = trial
-    return best
+            if len(tree):
+                trial = scored(graph, scenario, tree)
+                if trial.regret < standing.regret[index]:
+                    _keep(pieces, standing, index, trial)
+        standing.bound[index] = standing.regret[index]
+
+
+@kernel
+def _branch(pieces: Pieces, standing: Standing, indices: Ints) -> None:
+    for index in indices:
+        graph = piece(pieces, index)
+        state = np.full(len(graph.lower), FREE)
+        # Where nothing can be fixed, as under ties, branching is no better than enumeration.
+        if fix_edges(graph, state, unsorted(len(state))) or len(state) <= _FEW_TIES:
+            tree = best_by_fixing(graph, state, _BRANCHING_ROUNDS)
+            if len(tree):
+                _keep(pieces, standing, index, scored(graph, graph.lower.copy(), tree))
+                standing.bound[index] = standing.regret[index]
+
+
+@leaf
+def _keep(pieces: Pieces, standing: Standing, index: int, found: Scored) -> None:
+    standing.regret[index] = max(found.regret, 0.0)
+    for place, arc in enumerate(found.tree):
+        standing.trees[pieces.nodes_before[index] + place] = pieces.arcs_before[index] + arc

@@ -34,6 +34,7 @@ def assert_optimal(solution, regret, note=None, rounding=1e-12):
 def skip_the_quick_search(monkeypatch):
     """It would leave the LP no small digraph to solve, and nor would enumerating tiny parts."""
     monkeypatch.setattr("regret_milp.reductions.parts._FEW_ARCS", 0)
+    monkeypatch.setattr(branch_and_cut, "solve_by_fixing", lambda whole, solve: solve(whole))
     monkeypatch.setattr(
         branch_and_cut, "quick_search", lambda bounder: bounder.incumbent.rules.allowed
     )

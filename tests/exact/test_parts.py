@@ -59,7 +59,7 @@ def test_a_part_that_never_ends_starves_no_other_and_gets_a_tree_from_tabu():
         while part is order[0]:
             incumbent.run.interrupted = len(order) >= len(BLOCKS) and incumbent.regret == best
             part.run.check()
-        method._solve(part)
+        method._solve_by_lp(part)
 
     parts.solve_by_parts(incumbent, solve)
     assert incumbent.regret == best

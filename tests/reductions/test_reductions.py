@@ -98,7 +98,7 @@ def test_larger_graphs_keep_their_optimum_and_the_cheapest_tree_of_any_scenario(
         reduced, whole = Incumbent(graph, Run()), Incumbent(graph, Run())
         method.branch_and_cut(reduced)
         whole.start_at_midpoint()
-        method._solve(whole)
+        method._solve_by_lp(whole)
         assert reduced.closed and reduced.regret == pytest.approx(whole.regret, rel=2e-6), seed
 
 

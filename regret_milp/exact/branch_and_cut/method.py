@@ -14,6 +14,7 @@ from regret_milp.trees.graph import CostGraph
 
 from .bounding import Bounder
 from .cuts.rival import Rival
+from .fixing import solve_by_fixing
 from .lp.open_arcs import OFF
 from .parts import solve_by_parts
 from .quick_search import quick_search
@@ -78,7 +79,20 @@ def _find_any_tree(incumbent: Incumbent) -> None:
     incumbent.prove(math.inf)
 
 
-def _solve(unscaled: Incumbent) -> None:
+def _solve(incumbent: Incumbent) -> None:
+    rules = incumbent.rules
+    if (
+        incumbent.graph.directed
+        or incumbent.tree is None
+        or len(rules.rows.lower)
+        or rules.extension
+    ):
+        _solve_by_lp(incumbent)
+    else:
+        solve_by_fixing(incumbent, _solve_by_lp)
+
+
+def _solve_by_lp(unscaled: Incumbent) -> None:
     solve_scaled(unscaled, lambda incumbent: _search(incumbent, unscaled))
 
 
