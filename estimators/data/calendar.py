@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -146,8 +147,7 @@ class _Parts:
 
     def _following(self) -> Column | None:
         """The next column, if it may be a finer part of the time whose name we do not know."""
-        place = self.columns.index(self.taken[-1]) + 1 if self.taken else len(self.columns)
-        for column in self.columns[place : place + 1]:
+        for column in (after for one, after in pairwise(self.columns) if [one] == self.taken[-1:]):
             known = labels.ENTITY.fullmatch(column.name) or labels.SIGNAL.fullmatch(column.name)
             if not (known or names_a_part(column)) and column.kind == "numbers" and column.whole:
                 return column if _moves_by(column) else None

@@ -1,18 +1,19 @@
 """A table's columns as numbers, before it is known which of them are signals."""
 
 import re
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import starmap
 from typing import Any, Literal
 
 import numpy as np
 
-from estimators.arrays import Floats, Integers
+from estimators.arrays import Flags, Floats, Integers
 from estimators.checks import DataError, as_typed, listed, no_signal
 from estimators.data import dates
 from estimators.data.forms import as_tables
-from estimators.data.labels import plain_name
+from estimators.data.labels import ROW_NUMBER, plain_name
 from estimators.data.layout import Layout
 
 FEW_SYMBOLS = 10
@@ -62,8 +63,6 @@ class Column:
         """For a column whose values are to be used."""
         if self.fault:
             raise self.fault
-        if np.isinf(self.span).any():
-            raise DataError("is infinite", self.label, np.isinf(self.values).argmax())
 
     def texts(self, values: Floats) -> list[Any]:
         """These values of a whole column as labels."""
@@ -89,6 +88,18 @@ class Table:
     def __getitem__(self, label: Hashable) -> Column:
         return self.columns[self.labels.index(label)]
 
+    @property
+    def contents(self) -> list[Column]:
+        """Without what only numbers the rows."""
+        return [c for c in self.columns if not (c.in_index or ROW_NUMBER.fullmatch(c.name))]
+
+    def blank_where(self, values: Floats) -> Flags:
+        """The rows with nothing in them, of those where `values` has nothing."""
+        blank = np.isnan(values)
+        for column in self.contents if blank.any() else ():
+            blank &= np.isnan(column.values)
+        return blank
+
 
 def as_table(data: Any, layout: Layout) -> Table:
     tables = as_tables(data, layout.axes)
@@ -96,8 +107,21 @@ def as_table(data: Any, layout: Layout) -> Table:
     parts = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
     if all(isinstance(table, np.ndarray) and table.dtype.kind in "biuf" for table in tables):
         matrix = _transposed(np.concatenate(tables) if len(tables) > 1 else tables[0])
-        return Table([Column(label, row) for label, row in enumerate(matrix)], parts, matrix)
-    return Table(list(_from_frames(tables, layout)), parts)
+        columns: Iterable[Column] = starmap(Column, enumerate(matrix))
+    else:
+        matrix, columns = None, _from_frames(tables, layout)
+    return Table([_finite(column, layout) for column in columns], parts, matrix)
+
+
+def _finite(column: Column, layout: Layout) -> Column:
+    if not np.isinf(column.span).any():
+        return column
+    infinite = np.isinf(column.values)
+    fault = None
+    for row in np.flatnonzero(infinite & ~np.isin(column.values, layout.marks[0]))[:1]:
+        advice = f"; if that means no value, say --missing={column.values[row]}"
+        fault = DataError("is infinite", column.label, row, advice)
+    return replace(column, values=np.where(infinite, np.nan, column.values), fault=fault)
 
 
 def _check_shapes(tables: list[Any], turned: bool) -> None:

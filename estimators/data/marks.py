@@ -60,7 +60,9 @@ def _is_far(mark: float, rest: Floats, sign: int) -> bool:
     """A clipped sensor has values close to its limit. `mark` lies below the sorted `rest`."""
     distance = rest[0] - mark
     if len(rest) <= FEW_SYMBOLS:  # 99 may be a symbol like any other
-        return bool(abs(mark) >= 999 and distance > 10 * (rest[-1] - rest[0]))
+        return bool(
+            (abs(mark) >= 999 or sign * mark <= -99) and distance > 10 * (rest[-1] - rest[0])
+        )
     if sign > 0 and mark < 0 <= rest[0]:
         return True
     bulk = rest[-1 - MOST_MARKS] - rest[0]  # without the marks at the other end

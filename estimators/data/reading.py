@@ -9,7 +9,8 @@ from estimators.arrays import Integers
 from estimators.checks import listed, no_signal
 from estimators.data import labels
 from estimators.data.columns import MOST_SIGNALS, Column, Table, as_table
-from estimators.data.keys import Keys, find_keys
+from estimators.data.key_search import find_keys
+from estimators.data.keys import Keys
 from estimators.data.labels import Names
 from estimators.data.layout import Layout
 from estimators.data.marks import without_marks

@@ -9,8 +9,10 @@ from estimators.checks import no_signal
 from estimators.data import calendar, clocks, labels
 from estimators.data.columns import FEW_SYMBOLS, Column
 from estimators.data.dates import MONTHS, WEEKDAYS
-from estimators.data.keys import Keys, names_things, numbers_in_disorder
+from estimators.data.key_search import numbers_in_disorder
+from estimators.data.keys import Keys
 from estimators.data.ticks import is_monotone, rises_and_falls
+from estimators.data.trials import names_things
 
 FEWEST_VALUES = 10
 _CLOCK, _NAME = "counts rows or time, and is no signal", "names rows or trials, and is no signal"

@@ -307,6 +307,7 @@ def test_signals_that_resemble_keys_are_kept(column, in_time):
     np.testing.assert_array_equal(recording(table, in_time).values, table.T)
 
 
+UNEVEN = np.random.default_rng(3).exponential(size=ROWS).cumsum()
 EARLY_DAYS = pd.date_range("2020", periods=2000)
 EARLY_DAYS = EARLY_DAYS[EARLY_DAYS.day <= 12][:ROWS]
 
@@ -319,11 +320,12 @@ EARLY_DAYS = EARLY_DAYS[EARLY_DAYS.day <= 12][:ROWS]
         (timed(index=COUNT)[::-1], "--time index", {"time": "index"}, BASE),
         (BASE.assign(depth=90 - COUNT / 10), "--drop depth", {"drop": "depth"}, BASE),
         (timed(date=[f"day {k}" for k in COUNT]), "--no-time", {"time": False}, BASE),
+        (timed(time=UNEVEN).iloc[SHUFFLED], "--time time", {"time": "time"}, BASE),
         (timed(year=YEAR).iloc[BY_TIME], "repeats a time.*--trial", None, None),
         (timed(date=DAYS.where(COUNT != 7)).iloc[SHUFFLED], "gives no time", None, None),
         (timed(date=["2021-02-30", *DAYS[1:].astype(str)]), "'2021-02-30' in row 1", None, None),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_keys_that_settle_nothing_are_refused_with_the_option_that_does(table, message, cure, twin):
     with pytest.raises(ValueError, match=message):
@@ -361,6 +363,12 @@ def test_any_other_such_number_is_asked_about():
     assert_twins(timed(pressure.mask(LOST, 0), t=COUNT), pressure.mask(LOST), missing=[0])
     words = BASE.astype(object).mask(LOST, "MM")
     assert_twins(words, BASE.mask(LOST), missing="MM")
+
+
+def test_infinity_is_refused_unless_it_is_named_as_a_mark():
+    with pytest.raises(ValueError, match=r"'a' is infinite in row \d+; .*--missing=-inf"):
+        recording(BASE.mask(LOST, -np.inf))
+    assert_twins(BASE.mask(LOST, -np.inf), BASE.mask(LOST), missing="-inf")
 
 
 def test_dry_days_and_clipped_sensors_are_values():
