@@ -35,7 +35,7 @@ def search_parts(incumbent: Incumbent, strategy: Strategy) -> None:
         size = max(incumbent.graph.nodes, 100)
         work_left, deadline = _WORK_PER_NODE * size, _SECONDS_PER_NODE * size
     parts = Parts(incumbent)
-    waiting = [searching(parts, index, strategy) for index in parts.unsolved()]
+    waiting = [searching(parts, index, strategy) for index in parts.unsolved().tolist()]
     parts.pass_on_tree()
     while waiting and work_left > 0 and not incumbent.finished():
         spent = [None if run.must_stop() else next(turns, None) for turns in waiting]

@@ -64,8 +64,8 @@ class Parts:
         blurred &= np.diff(pieces.arcs_before) > 1
         standing.regret[blurred], standing.bound[blurred] = math.inf, 0.0
 
-    def unsolved(self) -> list[int]:
-        return np.flatnonzero(self.standing.bound < self.standing.regret).tolist()
+    def unsolved(self) -> Ints:
+        return np.flatnonzero(self.standing.bound < self.standing.regret * (1 - self.whole.run.gap))
 
     def incumbent(self, index: int, run: Run) -> Incumbent:
         """Of one part, whose gains go into `standing`. A part may have several."""
@@ -111,9 +111,7 @@ def _start_at_midpoints(pieces: Pieces, standing: Standing) -> None:
         cost = np.empty(len(graph.lower))
         for arc in range(len(cost)):
             cost[arc] = graph.lower[arc] + (graph.upper[arc] - graph.lower[arc]) / 2
-        _keep(
-            pieces, standing, index, scored(graph, graph.lower.copy(), cheapest_tree(graph, cost))
-        )
+        keep(pieces, standing, index, scored(graph, graph.lower.copy(), cheapest_tree(graph, cost)))
         standing.bound[index] = standing.regret[index] / 2
 
 
@@ -133,7 +131,7 @@ def _enumerate(pieces: Pieces, standing: Standing, indices: Ints) -> None:
             if len(tree):
                 trial = scored(graph, scenario, tree)
                 if trial.regret < standing.regret[index]:
-                    _keep(pieces, standing, index, trial)
+                    keep(pieces, standing, index, trial)
         standing.bound[index] = standing.regret[index]
 
 
@@ -146,12 +144,12 @@ def _branch(pieces: Pieces, standing: Standing, indices: Ints) -> None:
         if fix_edges(graph, state, unsorted(len(state))) or len(state) <= _FEW_TIES:
             tree = best_by_fixing(graph, state, _BRANCHING_ROUNDS)
             if len(tree):
-                _keep(pieces, standing, index, scored(graph, graph.lower.copy(), tree))
+                keep(pieces, standing, index, scored(graph, graph.lower.copy(), tree))
                 standing.bound[index] = standing.regret[index]
 
 
 @leaf
-def _keep(pieces: Pieces, standing: Standing, index: int, found: Scored) -> None:
+def keep(pieces: Pieces, standing: Standing, index: int, found: Scored) -> None:
     standing.regret[index] = max(found.regret, 0.0)
     for place, arc in enumerate(found.tree):
         standing.trees[pieces.nodes_before[index] + place] = pieces.arcs_before[index] + arc

@@ -31,21 +31,28 @@ def assert_optimal(solution, regret, note=None, rounding=1e-12):
     assert solution.gap <= 1e-6, note
 
 
-def skip_the_quick_search(monkeypatch):
-    """It would leave the LP no small digraph to solve, and nor would enumerating tiny parts."""
+def skip_small_parts(monkeypatch):
     monkeypatch.setattr("regret_milp.reductions.parts._FEW_ARCS", 0)
+    monkeypatch.setattr("regret_milp.exact.branch_and_cut.small_parts._MOST_NODES", 0)
+
+
+def skip_the_quick_search(monkeypatch):
+    """It would leave the LP no small digraph to solve."""
+    skip_small_parts(monkeypatch)
     monkeypatch.setattr(branch_and_cut, "solve_by_fixing", lambda whole, solve: solve(whole))
     monkeypatch.setattr(
         branch_and_cut, "quick_search", lambda bounder: bounder.incumbent.rules.allowed
     )
 
 
-@pytest.fixture(params=[*EXACT, "LP alone", "LP after one split"])
+@pytest.fixture(params=[*EXACT, "no small parts", "LP alone", "LP after one split"])
 def method(request, monkeypatch):
+    if request.param == "no small parts":
+        skip_small_parts(monkeypatch)
     if request.param == "LP alone":
         skip_the_quick_search(monkeypatch)
     if request.param == "LP after one split":
-        monkeypatch.setattr("regret_milp.reductions.parts._FEW_ARCS", 0)
+        skip_small_parts(monkeypatch)
         monkeypatch.setattr(quick_search, "_STEPS_A_PHASE", 1)
         monkeypatch.setattr(quick_search, "_DEPTH", 2)
     return request.param if request.param in EXACT else "branch-and-cut"

@@ -74,3 +74,13 @@ def test_an_error_in_one_part_stops_the_others():
 
     with pytest.raises(ZeroDivisionError):
         parts.solve_by_parts(started(threads=2), solve)
+
+
+@pytest.mark.parametrize(
+    "family", ["plane50", "var_dense", "var_spatial", "road", "unit4", "split"]
+)
+def test_small_parts_get_the_optimum_that_the_lp_gives(family, monkeypatch):
+    instances = [rm.generate(family, 12, seed) for seed in range(25)]
+    found = [rm.solve(instance).regret for instance in instances]
+    monkeypatch.setattr(parts, "search_small_parts", lambda _: None)
+    assert found == pytest.approx([rm.solve(instance).regret for instance in instances], rel=1e-6)

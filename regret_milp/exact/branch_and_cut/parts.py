@@ -16,6 +16,8 @@ from regret_milp.incumbent import Incumbent
 from regret_milp.reductions.parts import Parts
 from regret_milp.run import Stopped
 
+from .small_parts import search_small_parts
+
 _REPORT_SECONDS = 0.05
 _ALONE_SECONDS = 0.02  # a shorter solve gains less from threads than they cost
 _TURN_SECONDS = 0.1
@@ -40,7 +42,10 @@ def solve_by_parts(incumbent: Incumbent, solve: Callable[[Incumbent], None]) -> 
 
     try:
         with run.reporting(lambda: report() if run.seconds >= due else None):
-            _Rota(parts, solve).finish()
+            if incumbent.graph.directed:
+                search_small_parts(parts)
+            if len(parts.unsolved()):
+                _Rota(parts, solve).finish()
     finally:
         report()
 
@@ -64,7 +69,7 @@ class _Rota:
 
     def __init__(self, parts: Parts, solve: Callable[[Incumbent], None]) -> None:
         self.parts, self.solve, self.run = parts, solve, parts.whole.run
-        self.fresh = parts.unsolved()[::-1]
+        self.fresh = parts.unsolved()[::-1].tolist()
         self.jobs: list[_Job] = []
         self.waiting: list[_Job] = []
         self.idle_cores = min(self.run.threads, _MOST_THREADS) - 1

@@ -10,7 +10,7 @@ from .bounding import Bounder
 from .lagrangian import Problem, Stack, explore
 
 _STEPS_A_PHASE = 3  # at the root; after each phase the arcs that are ruled out are dropped
-_NODE_WEIGHTS = np.array([[0.7, 0.5], [0.7, 0.3]])
+NODE_WEIGHTS = np.array([[0.7, 0.5], [0.7, 0.3]])
 _DEPTH = 100
 _MOST_NODES_UNAIDED = 60  # above this, the search is slow to find a good tree by itself
 # A unit of work is about 40 ns. All turns together take about a quarter as long as the LP would.
@@ -35,7 +35,7 @@ def quick_search(bounder: Bounder) -> Mask:
     work = min(_WORK_A_PAIR * graph.nodes**2, _MOST_WORK)
     nodes = 1 + work // (20 * graph.nodes + len(search.arcs))
     for tallest in _PROMISING_HEIGHTS:
-        incumbent.run.nodes += search.advance(_NODE_WEIGHTS, nodes)
+        incumbent.run.nodes += search.advance(NODE_WEIGHTS, nodes)
         if not 0 < search.height <= tallest:
             break
     return graph.mask(search.arcs)
