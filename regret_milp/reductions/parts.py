@@ -3,6 +3,7 @@
 import functools
 import math
 import threading
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from .exchanges import FREE, best_by_fixing, fix_edges, unsorted
 _FEW_ARCS = 8  # so small a part is quicker to enumerate than to hand to a method
 _UNDIRECTED_FACTOR = 12  # fixing edges makes short work of so many times more
 _FEW_TIES, _BRANCHING_ROUNDS = 10, 500
-_PARTS_AT_A_TIME = 100
+_PARTS_AT_A_TIME = 30
 
 
 class Standing(NamedTuple):
@@ -49,18 +50,25 @@ class Parts:
         if not whole.graph.directed:
             solve, most_arcs = _branch, _UNDIRECTED_FACTOR * _FEW_ARCS
         sizes = np.diff(self.pieces.arcs_before)
-        small = np.flatnonzero((sizes > 1) & (sizes <= most_arcs))
-        for first in range(0, len(small), _PARTS_AT_A_TIME):
-            if whole.run.must_stop():
-                break
-            solve(self.pieces, self.standing, small[first : first + _PARTS_AT_A_TIME])
+        self.solve_in_batches(solve, np.flatnonzero((sizes > 1) & (sizes <= most_arcs)))
         self._reopen_blurred()
+
+    def solve_in_batches(
+        self, solve: Callable[[Pieces, Standing, Ints], object], indices: Ints
+    ) -> None:
+        """By a kernel that writes to `standing` itself."""
+        for first in range(0, len(indices), _PARTS_AT_A_TIME):
+            if self.whole.run.must_stop():
+                return
+            solve(self.pieces, self.standing, indices[first : first + _PARTS_AT_A_TIME])
+            self._changed = True
 
     def _reopen_blurred(self) -> None:
         """Kernels round, so beside huge costs their figures are void. An incumbent's are exact."""
         pieces, standing, whole = self.pieces, self.standing, self.whole
         size = np.maximum.reduceat(np.maximum(pieces.upper, -pieces.lower), pieces.arcs_before[:-1])
         blurred = whole.graph.nodes * size > TRUSTED_SPREAD * whole.regret
+        blurred &= np.diff(pieces.nodes_before) * size > TRUSTED_SPREAD * standing.regret
         blurred &= np.diff(pieces.arcs_before) > 1
         standing.regret[blurred], standing.bound[blurred] = math.inf, 0.0
 

@@ -43,6 +43,13 @@ def test_the_optimum_is_the_sum_of_the_parts(threads):
     assert solution.regret == sum(rm.solve(block).regret for block in BLOCKS)
 
 
+def test_a_report_between_two_batches_of_small_parts_loses_no_tree(monkeypatch):
+    monkeypatch.setattr(parts, "_REPORT_SECONDS", 0)
+    instance = rm.generate("uniform", 15, 1)
+    solution = rm.solve(instance)
+    assert solution.status == "optimal" and solution.regret < rm.solve(instance, "midpoint").regret
+
+
 def test_with_one_thread_no_turn_changes_the_tree(monkeypatch):
     in_turns = rm.solve(chained(BLOCKS), threads=1)
     for name in ("_ALONE_SECONDS", "_LEAST_TABU_SECONDS"):

@@ -18,19 +18,21 @@ from regret_milp.trees.worst_case import scored
 from .lagrangian import Problem, Stack, explore
 from .quick_search import NODE_WEIGHTS
 
-_MOST_NODES, _PARTS_AT_A_TIME = 40, 20
+_MOST_NODES = 40
 _STEP, _MOST_STEPS = 0.999, 1e4  # whole regrets differ by 1, which must stand out from rounding
 _ROOT_WEIGHTS = 1 / (np.arange(9)[:, None] + [1, 2])
 _DEPTH, _MOST_SEARCH_NODES = 30, 200
 
 
 def search_small_parts(parts: Parts) -> None:
-    pieces, run, unsolved = parts.pieces, parts.whole.run, parts.unsolved()
-    small = unsolved[np.diff(pieces.nodes_before)[unsolved] <= _MOST_NODES]
-    for first in range(0, len(small), _PARTS_AT_A_TIME):
-        run.check()
-        batch = small[first : first + _PARTS_AT_A_TIME]
-        run.nodes += _search(pieces, parts.standing, batch, NODE_WEIGHTS, run.gap)
+    run, unsolved = parts.whole.run, parts.unsolved()
+
+    def search(pieces: Pieces, standing: Standing, indices: Ints) -> None:
+        run.nodes += _search(pieces, standing, indices, NODE_WEIGHTS, run.gap)
+
+    parts.solve_in_batches(
+        search, unsolved[np.diff(parts.pieces.nodes_before)[unsolved] <= _MOST_NODES]
+    )
 
 
 @kernel
