@@ -60,10 +60,9 @@ class LinearProgram:
         checked(self.highs.deleteRows(len(rows), rows.astype(np.int32)))
         checked(self.highs.deleteCols(len(columns), columns.astype(np.int32)))
 
-    def set_ceilings(self, columns: Ints, upper: Floats) -> None:
-        """For columns whose lower bound is 0."""
+    def set_bounds(self, columns: Ints, lower: Floats, upper: Floats) -> None:
         columns = columns.astype(np.int32)
-        checked(self.highs.changeColsBounds(len(columns), columns, 0 * upper, upper))
+        checked(self.highs.changeColsBounds(len(columns), columns, lower, upper))
         self.primal_feasible = False
 
     def set_row_floors(self, rows: Ints, lower: Floats) -> None:

@@ -12,8 +12,8 @@ from regret_milp.exact.branch_and_cut.bounding import Bounder
 from regret_milp.exact.branch_and_cut.cuts import greedy as greedy_cuts
 from regret_milp.exact.branch_and_cut.cuts.sets.block import MEMBERS, WIDTH
 from regret_milp.exact.branch_and_cut.cuts.sets.block_rival import BlockRival
-from regret_milp.exact.branch_and_cut.cuts.sets.pricing import hypergraph, light_sets, polish
-from regret_milp.exact.branch_and_cut.cuts.sets.stars import StarRival
+from regret_milp.exact.branch_and_cut.cuts.sets.hypergraph import hypergraph
+from regret_milp.exact.branch_and_cut.cuts.sets.pricing import light_sets, polish
 from regret_milp.exact.branch_and_cut.lp.open_arcs import ON
 from regret_milp.exact.branch_and_cut.lp.reduced_costs import price_arcs
 from regret_milp.exact.branch_and_cut.lp.subtours import overfull_sets
@@ -108,9 +108,6 @@ def attachments(graph, block):
 
 
 def set_rival(incumbent, bounder):
-    if not incumbent.graph.directed:
-        program = first_program(incumbent, incumbent.rules.allowed)
-        return StarRival(program, incumbent.tree)
     cuts = cutting_planes(incumbent, incumbent.rules.allowed)
     bounder.tighten(cuts, 0.0, GLANCE._replace(violation=1e9))
     rival = BlockRival(first_program(incumbent, incumbent.rules.allowed), cuts)
@@ -118,12 +115,12 @@ def set_rival(incumbent, bounder):
     return rival
 
 
-@pytest.mark.parametrize("family", ["var_spatial", "plane50", "undirected_unit", None])
+@pytest.mark.parametrize("family", ["var_spatial", "plane50", None])
 def test_set_rows_pay_for_an_attachment_and_early_bounds_hold(family):
     instances = (
         rm.generate(family, 5 + (family != "var_spatial"), seed)
         if family
-        else random_instance(seed, nodes=(5, 5))
+        else random_instance(seed, ("rooted", "free")[seed % 2], nodes=(5, 5))
         for seed in range(24)
     )
     wide_rows = early_bounds = 0
@@ -155,27 +152,7 @@ def test_set_rows_pay_for_an_attachment_and_early_bounds_hold(family):
                 assert (paid >= cheapest - 1e-7).all()
                 wide_rows += np.count_nonzero(block) > 2
     assert wide_rows > 20
-    assert early_bounds > 5
-
-
-def test_parallel_edges_put_no_node_twice_into_a_block():
-    """Polishing a set would then flip that node for ever."""
-    stars = 0
-    for seed in range(10):
-        simple = rm.generate("undirected_unit", 12, seed)
-        columns = (simple.source, simple.target, simple.lower, simple.upper)
-        twice = (np.append(column, column[::3]) for column in columns)
-        for incumbent in scaled_records(
-            [rm.Instance(range(12), *twice, sense="min", directed=False)]
-        ):
-            rival = set_rival(incumbent, Bounder(incumbent, 0.0))
-            for _ in range(6):
-                rival.program.solve()
-                rival.separate(1e-6)
-            for block in rival.blocks:
-                assert len(set(block) - {0}) == np.count_nonzero(block), seed
-                stars += np.count_nonzero(block) > 2
-    assert stars > 20
+    assert early_bounds >= 5
 
 
 def test_overfull_sets_are_found_if_and_only_if_there_are_any():

@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Floats
+from regret_milp.arrays import Floats, FloatTable
 from regret_milp.heuristics.local_search import improve_tree
 from regret_milp.incumbent import Incumbent
 
 from .cuts.rival import Rival
 from .lp.open_arcs import FREE, OFF, State
 from .lp.reduced_costs import price_arcs
+from .lp.whole_columns import WholeColumns
 from .rounds import Effort, Rounds
 from .tolerances import ZERO
 
 _MOST_REMEMBERED = 100_000
-_STEP_ROUNDING = 1e-5  # of a step: a bound that passes a multiple by less may be rounding
+# A bound that passes a multiple of the step by less than either may owe that to rounding:
+_SHARE_OF_A_STEP, _LEAST_ROUNDING = 1e-5, 100 * ZERO
 
 
 class Bound(NamedTuple):
@@ -31,7 +33,7 @@ class Bounder:
 
     def __init__(self, incumbent: Incumbent, step: float) -> None:
         self.incumbent, self.step = incumbent, step
-        self.floor = math.inf
+        self.floor, self._rounding = math.inf, max(_SHARE_OF_A_STEP * step, _LEAST_ROUNDING)
         self._rounded: set[int] = set()
         self._lock = threading.Lock()
 
@@ -41,7 +43,7 @@ class Bounder:
         regret = self.incumbent.regret
         return min(
             regret * (1 - 0.9 * self.incumbent.run.gap),
-            regret - self.step * (1 - 2 * _STEP_ROUNDING),
+            regret - self.step + 2 * self._rounding,
         )
 
     def discard(self, bound: float) -> None:
@@ -52,7 +54,7 @@ class Bounder:
         """`bound` holds for all that has not been discarded."""
         bound = min(bound, self.floor)
         if self.step and bound < math.inf:
-            steps = math.ceil(bound / self.step - _STEP_ROUNDING)
+            steps = math.ceil((bound - self._rounding) / self.step)
             if steps >= self.incumbent.regret / self.step - 0.5:
                 bound = math.inf
             bound = max(bound, steps * self.step * (1 - ZERO / 10))
@@ -115,3 +117,12 @@ class Bounder:
             self.discard(bound.last + bound.reduced_cost[dear].min())
             state[dear] = OFF
         return state
+
+    def narrowed(self, whole: WholeColumns, bound: Bound) -> FloatTable:
+        """The same for the ranges of the whole columns."""
+        (lower, upper), cost = whole.ranges, whole.reduced_costs
+        dear = (lower < upper) & (bound.last + np.abs(cost) >= self.cutoff)
+        if not dear.any():
+            return whole.ranges
+        self.discard(bound.last + np.abs(cost[dear]).min())
+        return np.where(dear, np.where(cost > 0, lower, upper), whole.ranges)

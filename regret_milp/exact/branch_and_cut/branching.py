@@ -1,4 +1,4 @@
-"""Which edge to branch on: by pseudo-costs, which a few pivots estimate until they are learned."""
+"""What to branch on: by pseudo-costs, which a few pivots estimate until they are learned."""
 
 import math
 from typing import NamedTuple
@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from regret_milp.arrays import Floats, FloatTable, Ints
-from regret_milp.trees.graph import CostGraph
 
 from .lp.open_arcs import FREE, OFF
 from .lp.program import TreeProgram
@@ -18,7 +17,7 @@ _LEAST_DISTANCE = 1e-3  # a gain from a smaller push says little about the rate
 
 
 class Branch(NamedTuple):
-    edge: int
+    choice: int  # an edge, or after those a whole column
     side: int  # 0 or 1
     distance: float  # the share of the parent's x that lay on the other side
 
@@ -26,20 +25,21 @@ class Branch(NamedTuple):
 class PseudoCosts:
     """How much the LP's value has risen, for each unit by which an edge was pushed down or up."""
 
-    def __init__(self, graph: CostGraph) -> None:
-        self.gains, self.trials = np.zeros((2, 2, graph.arcs))
+    def __init__(self, program: TreeProgram) -> None:
+        graph, columns = program.problem, len(program.ledger.whole)
+        self.gains, self.trials = np.zeros((2, 2, graph.arcs + columns))
         self.all_gains, self.all_trials = LEAST_GAIN, 1
-        self.widths = graph.upper - graph.lower
+        self.widths = np.append(graph.upper - graph.lower, np.ones(columns))
 
     def learn(self, branch: Branch, gain: float) -> None:
         rate = max(gain, 0.0) / max(branch.distance, _LEAST_DISTANCE)
-        self.gains[branch.side, branch.edge] += rate
-        self.trials[branch.side, branch.edge] += 1
+        self.gains[branch.side, branch.choice] += rate
+        self.trials[branch.side, branch.choice] += 1
         self.all_gains += rate
         self.all_trials += 1
 
     def choose(self, program: TreeProgram, cutoff: float) -> tuple[int, float] | None:
-        """An edge, and x's share on side 1. None if the state leaves only the LP's tree."""
+        """A choice, and the LP's share on side 1. None if the state leaves only the LP's tree."""
         edges, usage = _open_splits(program)
         if not len(edges):
             return _any_split(program)
@@ -64,6 +64,8 @@ class PseudoCosts:
 
 
 def _open_splits(program: TreeProgram) -> tuple[Ints, Floats]:
+    if len(columns := program.whole.fractional):  # each of them settles several edges
+        return program.problem.arcs + columns, program.whole.values[columns] % 1
     edges = program.fractional
     usage = program.usage[edges]
     if not program.problem.directed:

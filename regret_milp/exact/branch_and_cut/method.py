@@ -10,7 +10,6 @@ from regret_milp.arrays import Floats, Mask, MaskTable
 from regret_milp.incumbent import Incumbent
 from regret_milp.reductions.scaling import SCALED_REGRET, solve_scaled
 from regret_milp.run import Stopped
-from regret_milp.trees.graph import CostGraph
 
 from .bounding import Bounder
 from .cuts.rival import Rival
@@ -20,9 +19,7 @@ from .parts import solve_by_parts
 from .quick_search import quick_search
 from .root import best_relaxation, cutting_planes, first_program, settle_root
 from .search import Search
-from .tolerances import ZERO
-
-_LEAST_STEP = 1e-4  # of the regret; a smaller step closes no gap worth speaking of
+from .steps import common_step
 
 
 class _Found(Exception):
@@ -97,7 +94,7 @@ def _solve_by_lp(unscaled: Incumbent) -> None:
 
 
 def _search(incumbent: Incumbent, unscaled: Incumbent) -> None:
-    step = _common_step(unscaled.graph, unscaled.regret) / unscaled.regret * SCALED_REGRET
+    step = common_step(unscaled.graph, unscaled.regret) / unscaled.regret * SCALED_REGRET
     bounder, is_open = Bounder(incumbent, step), incumbent.rules.allowed
     if incumbent.graph.directed and not len(incumbent.rules.rows.lower):
         is_open = quick_search(bounder)
@@ -107,18 +104,3 @@ def _search(incumbent: Incumbent, unscaled: Incumbent) -> None:
     bound = settle_root(bounder, rival, bound)
     if bound < bounder.cutoff:
         Search(bounder, rival, bound).finish()
-
-
-def _common_step(graph: CostGraph, regret: float) -> float:
-    """A number that divides every regret, if there is one large enough to be of use; else 0."""
-    costs = np.unique(np.append(graph.lower, graph.upper))
-    closest = np.diff(costs).min(initial=regret)
-    for divisor in range(1, 11):
-        step = closest / divisor
-        if step < _LEAST_STEP * regret:
-            break
-        remainder = np.fmod(costs, step)  # which is exact, unlike a difference from a huge cost
-        offset = (remainder - remainder[0]) / step
-        if 20 * graph.nodes * np.abs(offset - offset.round()).max() * step < ZERO * regret:
-            return float(step)
-    return 0.0

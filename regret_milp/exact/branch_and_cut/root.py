@@ -34,8 +34,8 @@ def cutting_planes(incumbent: Incumbent, is_open: Mask) -> CuttingPlanes:
 def best_relaxation(bounder: Bounder, is_open: Mask) -> tuple[Rival, float]:
     """That of the first family that suits the problem, and the bound so far."""
     incumbent, bound = bounder.incumbent, bounder.incumbent.bound
-    family = next(each for each in FAMILIES.values() if each.suits(incumbent.graph, bounder.step))
     assert incumbent.tree is not None
+    family = next(each for each in FAMILIES.values() if each.suits(incumbent.graph, incumbent.tree))
     rival = family.start(first_program(incumbent, is_open), incumbent.tree)
     if family.successor:
         bound = bounder.tighten(rival, bound, GLANCE).proved

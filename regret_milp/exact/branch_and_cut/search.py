@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .bounding import Bounder
 from .branching import Branch, PseudoCosts
 from .cuts.rival import Rival
-from .lp.open_arcs import State
+from .lp.program import Fixings
 from .rounds import NODE_EFFORT
 
 _SECONDS_ALONE = 0.3  # a shorter search gains less from threads than they cost
@@ -25,16 +25,16 @@ class _Node(NamedTuple):
     value: float  # its parent's LP value, which is a better guide than the proven bound
     serial: int
     bound: float
-    state: State
+    fixings: Fixings
     branch: Branch | None
 
 
 class Search:
     def __init__(self, bounder: Bounder, rival: Rival, bound: float) -> None:
         self.bounder, self.run, self.rival = bounder, bounder.incumbent.run, rival
-        self.costs = PseudoCosts(bounder.incumbent.graph)
+        self.costs = PseudoCosts(rival.program)
         self.serial = itertools.count()
-        self.waiting = [_Node(bound, next(self.serial), bound, rival.program.state, None)]
+        self.waiting = [_Node(bound, next(self.serial), bound, rival.program.fixings, None)]
         self.diving: dict[int, float] = {}  # the bound of each thread's dive
         self.changed = threading.Condition()
         self.abandoned = False
@@ -91,7 +91,10 @@ class Search:
                 if done % (1 + len(self.waiting) // 100) == 0:
                     self.diving[threading.get_ident()] = _least_bound(stack)
                     self._prove()
-            crowded = len(self.waiting) * (node.state.nbytes + 300) > _WAITING_BYTES
+            crowded = (
+                len(self.waiting) * (sum(part.nbytes for part in node.fixings) + 400)
+                > _WAITING_BYTES
+            )
             if not children and done >= _DIVE + len(self.waiting) // 100 and not crowded:
                 break
         with self.changed:
@@ -112,7 +115,7 @@ class Search:
             return []
         self.nodes += 1
         self.run.nodes += 1
-        program.set_state(node.state)
+        program.fix(node.fixings)
         bound = bounder.tighten(rival, node.bound, NODE_EFFORT)
         value = program.value if bound.proved < math.inf else math.inf
         if node.branch and bounder.cutoff < math.inf:
@@ -122,15 +125,16 @@ class Search:
         if bound.proved >= bounder.cutoff:
             bounder.discard(bound.proved)
             return []
-        state = bounder.fixed_by_reduced_cost(node.state, bound)
+        state = bounder.fixed_by_reduced_cost(node.fixings.state, bound)
+        fixings = Fixings(state, bounder.narrowed(program.whole, bound))
         chosen = self.costs.choose(program, bounder.cutoff)
         if chosen is None:
             return []
-        edge, usage = chosen
+        choice, usage = chosen
         children = []
         for side in (0, 1) if usage > 0.5 else (1, 0):
-            child = program.open_arcs.split(state, edge, side)
-            branch = Branch(edge, side, abs(side - usage))
+            child = program.split(fixings, choice, side)
+            branch = Branch(choice, side, abs(side - usage))
             children.append(_Node(value, next(self.serial), bound.proved, child, branch))
         return children
 

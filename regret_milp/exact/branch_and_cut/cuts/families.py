@@ -12,11 +12,12 @@ from .order import OrderCuts
 from .rival import Rival
 from .sets.block_rival import blocks_if_better
 from .sets.rival import sets_fit
-from .sets.stars import StarRival, has_ties
+from .ties.plateau import has_plateau
+from .ties.rival import PlateauRival
 
 
 class Family(NamedTuple):
-    suits: Callable[[CostGraph, float], bool]  # from the graph, and the step of its regrets
+    suits: Callable[[CostGraph, Ints], bool]  # from the graph, and a good tree
     start: Callable[[TreeProgram, Ints], Rival]  # from a new program, and a good tree
     successor: Callable[[Any], Rival | None] | None = None  # may take over after a few rounds
 
@@ -26,6 +27,6 @@ FAMILIES = {
         lambda graph, _: graph.directed and sets_fit(graph), OrderCuts, blocks_if_better
     ),
     "order": Family(lambda graph, _: graph.directed, OrderCuts),
-    "star": Family(has_ties, StarRival),
+    "plateau": Family(has_plateau, PlateauRival),
     "greedy": Family(lambda graph, _: not graph.directed, GreedyCuts),
 }

@@ -30,9 +30,10 @@ _NODES_A_BAND = 8
 class GreedyCuts(CuttingPlanes):
     """A piece is the part of one edge's interval that lies in one band; each belongs to a term."""
 
-    def __init__(self, program: TreeProgram, tree: Ints) -> None:
+    def __init__(self, program: TreeProgram, tree: Ints, graph: CostGraph | None = None) -> None:
+        """`graph` may have other costs than the program's own, in the same order."""
         super().__init__(program)
-        graph = self.graph = program.problem
+        graph = self.graph = graph or program.problem
         self.all_raised = cheapest_tree(graph, graph.upper)
         none_raised = cheapest_tree(graph, graph.lower)
         self._split_into_pieces(none_raised)
@@ -45,7 +46,7 @@ class GreedyCuts(CuttingPlanes):
         self._add(self._rises(self.centre), np.ones(terms, np.bool_))
 
     def separate(self, violation: float) -> int:
-        x, terms = self.program.usage, self.program.rival_values[:-1]
+        x, terms = self.program.usage, self.program.rival_values[: self.columns - 1]
         self.centre = (self.centre + x) / 2
         # The centre breaks the many ties in x, and so steadies the cuts.
         rise = self._rises(x + LEAST_GAIN * self.centre)

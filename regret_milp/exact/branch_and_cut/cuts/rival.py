@@ -54,10 +54,10 @@ class CuttingPlanes(Rival, ABC):
         """Recent cuts, whole: in each, the rival's cost is at most `constant + slopes·x`."""
 
     def add_terms(self, lower: Floats, upper: Floats) -> None:
-        self.ranges = lower, upper
+        self.ranges, self.columns = (lower, upper), len(lower)
         self.program.add_rival_columns(lower, upper, keep=True)
 
     def price(self, allowance: float, *, insist: bool = False) -> tuple[float, int]:
         ledger = self.program.ledger
-        cost = ledger.lp.column_duals[ledger.rival_columns]
+        cost = ledger.lp.column_duals[ledger.rival_columns[: self.columns]]
         return -float(cost @ np.where(cost > 0, *self.ranges)), 0

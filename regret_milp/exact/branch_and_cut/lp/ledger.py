@@ -33,6 +33,7 @@ class Ledger:
         self.arc_of = np.zeros(0, np.int64)
         self.column_of = np.full(arcs, -1)
         self.kind = np.zeros(0, np.int64)
+        self.whole = np.zeros(0, np.int64)  # the columns of `WholeColumns`
         self.lower, self.upper, self.row_idle, self.column_idle = np.zeros((4, 0))
         self.terms = NO_ENTRIES
         self.basic = np.zeros(0, np.bool_), np.zeros(0, np.bool_)
@@ -102,6 +103,7 @@ class Ledger:
         self.column_of[self.arc_of[self.arc_columns]] = -1
         self.arc_of, self.column_idle = self.arc_of[columns], self.column_idle[columns]
         self.column_of[self.arc_of[self.arc_columns]] = self.arc_columns
+        self.whole = np.cumsum(columns)[self.whole] - 1
         terms = self.terms.where(rows[self.terms.line])
         self.terms = terms._replace(line=np.cumsum(rows)[terms.line] - 1)
         self.kind, self.row_idle = self.kind[rows], self.row_idle[rows]

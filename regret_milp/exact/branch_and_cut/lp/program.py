@@ -1,5 +1,7 @@
 """The LP over the chosen tree x: degree, subtour and side rows, on the arcs brought in so far."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from regret_milp.arrays import Floats, FloatTable, Ints, Mask, MaskTable
@@ -13,8 +15,16 @@ from .bits import distinct
 from .ledger import RIVAL, Kind, Ledger
 from .open_arcs import FREE, OFF, ON, OpenArcs, Orientation, State
 from .subtours import overfull_sets
+from .whole_columns import WholeColumns
 
 _MOST_SUBTOURS = 100  # in one round
+
+
+class Fixings(NamedTuple):
+    """What one node of the search has settled."""
+
+    state: State
+    ranges: FloatTable  # of the whole columns
 
 
 class TreeProgram:
@@ -29,7 +39,7 @@ class TreeProgram:
         self.ways, self.graph, self.problem = ways, ways.graph, ways.problem
         graph, self.incumbent, self.run = self.graph, incumbent, incumbent.run
         self.ledger = Ledger(incumbent.run, graph.arcs)
-        self.open_arcs = OpenArcs(ways, is_open)
+        self.open_arcs, self.whole = OpenArcs(ways, is_open), WholeColumns(self.ledger)
         self.state: State = np.full(len(self.open_arcs.arcs), FREE, np.int8)
         self.x, self.usage = np.zeros(graph.arcs), np.zeros(self.problem.arcs)
         self.support = self.used = self.held = np.zeros(0, np.int64)
@@ -66,6 +76,7 @@ class TreeProgram:
         self.fractional = self.used[np.abs(self.usage[self.used] - 0.5) < 0.5 - WHOLE]
         self.rival_values = values[ledger.rival_columns]
         self.cut_weights = -ledger.lp.row_duals[ledger.rows(Kind.CUT)]
+        self.whole.read_solution()
         return True
 
     def rounded(self) -> Ints:
@@ -73,18 +84,33 @@ class TreeProgram:
         tree = self._heaviest_tree(self.used)
         return tree if len(tree) else self._heaviest_tree(self.open_arcs.edges(self.state != OFF))
 
-    def probe(self, edges: Ints, pivots: int) -> FloatTable:
-        """Estimates of the LP's value on both sides of each edge's split."""
-        state, values = self.state, np.empty((len(edges), 2))
+    def probe(self, choices: Ints, pivots: int) -> FloatTable:
+        """Estimates of the LP's value on both sides of each split."""
+        fixings, values = self.fixings, np.empty((len(choices), 2))
         if not self.problem.directed:
-            self._add_holds(edges)
+            self._add_holds(choices[choices < self.problem.arcs])
         estimate = self.ledger.lp.estimator(pivots)
-        for index, edge in enumerate(edges):
+        for index, choice in enumerate(choices):
             for side in (0, 1):
-                self.set_state(self.open_arcs.split(state, edge, side))
+                self.fix(self.split(fixings, choice, side))
                 values[index, side] = estimate()
-        self.set_state(state)
+        self.fix(fixings)
         return values
+
+    @property
+    def fixings(self) -> Fixings:
+        return Fixings(self.state, self.whole.ranges)
+
+    def split(self, fixings: Fixings, choice: int, side: int) -> Fixings:
+        """One side of a branch. The choices are the edges, and after them the whole columns."""
+        state, ranges = fixings
+        if choice < self.problem.arcs:
+            return Fixings(self.open_arcs.split(state, choice, side), ranges)
+        return Fixings(state, self.whole.split(ranges, choice - self.problem.arcs, side))
+
+    def fix(self, fixings: Fixings) -> None:
+        self.set_state(fixings.state)
+        self.whole.set_ranges(fixings.ranges)
 
     def set_state(self, state: State) -> None:
         ledger, changed = self.ledger, (state != self.state).nonzero()[0]
@@ -92,7 +118,8 @@ class TreeProgram:
         columns = ledger.column_of[self.open_arcs.arcs[changed]]
         present = columns >= 0
         if present.any():
-            ledger.lp.set_ceilings(columns[present], 1.0 * (state[changed[present]] != OFF))
+            ceiling = 1.0 * (state[changed[present]] != OFF)
+            ledger.lp.set_bounds(columns[present], 0 * ceiling, ceiling)
         if len(changed) and not self.problem.directed:
             on = self.open_arcs.edges(state == ON)
             self._add_holds(on)
@@ -127,12 +154,18 @@ class TreeProgram:
         self.ledger.add_rows(Kind.CUT, self._on_open_arcs(lower, upper, arcs), own, keep)
 
     def add_rival_columns(
-        self, lower: Floats, upper: Floats, cuts: Entries = NO_ENTRIES, *, keep: bool = False
+        self,
+        lower: Floats,
+        upper: Floats,
+        cuts: Entries = NO_ENTRIES,
+        *,
+        worth: float = 1.0,
+        keep: bool = False,
     ) -> None:
-        """Each is a part of the rival's cost, so it enters the objective with -1."""
+        """A unit of each adds `worth` to the rival's cost, and so takes that off the objective."""
         rows = cuts._replace(across=self.ledger.rows(Kind.CUT)[cuts.across])
-        count = len(lower)
-        self.ledger.add_columns(np.full(count, RIVAL), -np.ones(count), lower, upper, rows, keep)
+        kind, cost = np.full(len(lower), RIVAL), np.full(len(lower), -worth)
+        self.ledger.add_columns(kind, cost, lower, upper, rows, keep)
 
     def add_arcs(self, arcs: Ints) -> int:
         ledger, graph = self.ledger, self.graph

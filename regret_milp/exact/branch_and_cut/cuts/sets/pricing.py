@@ -15,22 +15,12 @@ from regret_milp.trees.graph import ROOT
 
 from ...tolerances import WHOLE, ZERO
 from .block import MEMBERS, WIDTH
+from .hypergraph import Hypergraph
 
-_GRAIN = 2.0**-40  # weights are multiples of it, so that sums are exact and undoing leaves no trace
 _DECIDED = 4096.0  # taken off a decided node's entry cost, so that no scan need test for it
 _COVERED = 1 - ZERO
 _STEPS_AT_A_TIME = 300_000
 _CREEP = 0.01  # what a row adds to a set's cover in polishing, whatever its weight
-
-
-class Hypergraph(NamedTuple):
-    """`row` lists, from `start[2v]`, the rows that have node v as a member, and from
-    `start[2v + 1]` those that have it as a tail."""
-
-    blocks: IntTable
-    weight: Floats
-    start: Ints
-    row: Ints
 
 
 class _State(NamedTuple):
@@ -39,14 +29,6 @@ class _State(NamedTuple):
     trail: Ints  # `v` for a node that is out, and `~v` for one that is in
     branches: Ints  # the places on the trail of the nodes that have yet to be tried in
     entry: Floats  # what each node would add to the cover at once
-
-
-def hypergraph(blocks: IntTable, weight: Floats, nodes: int) -> Hypergraph:
-    row, slot = blocks.nonzero()
-    key = (2 * blocks[row, slot] + (slot >= MEMBERS)).astype(np.uint16)
-    order = np.argsort(key, kind="stable")
-    start = np.searchsorted(key[order], np.arange(2 * nodes + 1))
-    return Hypergraph(blocks, np.floor(weight.clip(0, 1) / _GRAIN) * _GRAIN, start, row[order])
 
 
 @inlined

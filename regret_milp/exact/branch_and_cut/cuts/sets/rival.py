@@ -11,8 +11,9 @@ from ...lp.program import TreeProgram
 from ...tolerances import LEAST_GAIN, ZERO
 from ..rival import Rival
 from .block import MEMBERS, WIDTH
+from .hypergraph import hypergraph
 from .node_rows import Rows
-from .pricing import hypergraph, light_sets, polish
+from .pricing import light_sets, polish
 
 _STEPS = (2000, 20_000, 500_000)  # for each seed; past the last, branching is the better bet
 _MOST_NODES = 2000  # there are tables over all pairs

@@ -1,0 +1,89 @@
+"""Components of two nodes or more that the LP lacks: those whose events weigh less than 1."""
+
+import numpy as np
+
+from regret_milp.arrays import Floats, Ints, IntTable, Mask, MaskTable
+from regret_milp.kernels import kernel, leaf
+from regret_milp.trees.graph import ROOT
+
+from ...tolerances import ZERO
+from ..sets.block import MEMBERS, TAILS, WIDTH
+from ..sets.hypergraph import Hypergraph, hypergraph
+from ..sets.least_cover import DECIDED, Cut, charge, decide, least_cover
+from .plateau import Links
+
+
+class Pricing:
+    """Each node in turn is a seed, and then out. No set of a seed and later nodes is lighter than
+    1 by more than the seed's `shortfall`."""
+
+    def __init__(self, links: Links, events: IntTable, weights: Floats) -> None:
+        nodes = len(links.first) - 1
+        is_light = np.bincount(events[:, 0], weights, nodes) < 1 - ZERO
+        barriers, self.size = _barriers(links, np.flatnonzero(is_light[1:]) + 1)
+        heavy = weights > 0
+        weights = np.append(np.ones(len(barriers)), weights[heavy])
+        self.rows = hypergraph(np.concatenate([barriers, events[heavy]]), weights, self.size)
+        self.shortfall = np.append(0.0, np.ones(nodes - 1))
+
+    def light_sets(self, steps: int) -> MaskTable:
+        """It searches again only from the seeds that still fall short."""
+        nodes, tails = len(self.shortfall), np.count_nonzero(self.rows.blocks[:, MEMBERS:], axis=1)
+        entry = np.append(-DECIDED, np.zeros(self.size - 1))
+        cut = Cut(np.zeros_like(tails), tails, entry, *np.zeros((2, self.size), np.int64))
+        sets = np.zeros((nodes, self.size), np.bool_)
+        _search_from_seeds(self.rows, cut, steps, sets, self.shortfall)
+        return sets[sets.any(axis=1), :nodes]
+
+
+def _barriers(links: Links, nodes: Ints) -> tuple[IntTable, int]:
+    """Events that hide these nodes' single sets, which are columns already.
+
+    Neighbours that a block has no room for hang from extra nodes. Also counts all nodes.
+    """
+    blocks, size = [], len(links.first) - 1
+    for member in nodes.tolist():
+        tails = sorted(set(links.other[links.first[member] : links.first[member + 1]].tolist()))
+        while len(tails) > TAILS:
+            blocks.append([member, *[ROOT] * (WIDTH - 1 - TAILS), *tails[: TAILS - 1], size])
+            member, size, tails = size, size + 1, tails[TAILS - 1 :]
+        blocks.append([member, *[ROOT] * (WIDTH - 1 - len(tails)), *tails])
+    return np.array(blocks, np.int64).reshape(-1, WIDTH), size
+
+
+@leaf
+def _trim(rows: Hypergraph, found: Mask, seed: int, queue: Ints, into: Mask) -> None:
+    """The seed, and only those nodes of `found` that spoil an event of one that is kept."""
+    queue[0], into[seed], size, done = seed, True, 1, 0
+    while done < size:
+        node, done = queue[done], done + 1
+        for row in rows.row[rows.start[2 * node] : rows.start[2 * node + 1]]:
+            spoiler, spoiled = ROOT, False
+            for slot in range(MEMBERS, WIDTH):
+                tail = rows.blocks[row, slot]
+                spoiler, spoiled = tail if found[tail] else spoiler, spoiled or into[tail]
+            if spoiler != ROOT and not spoiled:
+                queue[size], into[spoiler], size = spoiler, True, size + 1
+
+
+@kernel
+def _search_from_seeds(
+    rows: Hypergraph, cut: Cut, steps: int, sets: MaskTable, shortfall: Floats
+) -> None:
+    queue, found = np.full(len(cut.entry), 0), np.full(len(cut.entry), False)
+    for row in range(len(rows.weight)):
+        if not cut.tails_left[row]:
+            charge(rows, cut.entry, row, 1)
+    for _ in range(len(sets) - 1):
+        seed = ROOT
+        for node in range(len(sets)):
+            if cut.entry[node] > cut.entry[seed]:
+                seed = node
+        least = cut.entry[seed] if shortfall[seed] else 1.0
+        if least < 1 - ZERO:
+            bound, met, _ = least_cover(rows, cut, seed, 1 - ZERO, steps, found)
+            least = max(least, bound)
+            if met:
+                _trim(rows, found, seed, queue, sets[seed])
+        shortfall[seed] = 1 - least if least < 1 - 2 * ZERO else 0.0
+        decide(rows, cut, seed, 1)
