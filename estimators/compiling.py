@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,8 +26,10 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
 
 class _Cache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Running needs only the allocator. Numba's own method loads the whole compiler first.
+        rtsys.initialize(target_context)
         try:
-            return super().load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)
         except (EOFError, OSError, pickle.UnpicklingError):
             with contextlib.suppress(OSError):
                 self.flush()
