@@ -12,6 +12,7 @@ from estimators.data import calendar, labels
 from estimators.data.columns import FEW_SYMBOLS, NO_TIME, Column
 from estimators.data.ticks import is_monotone, rises_and_falls
 
+_WEEKDAYS = ((0, 6), (1, 7), (0, 4), (1, 5))
 _UNIT = re.compile(
     r"\b(?:(?P<s>s|secs?|seconds?)|(?P<ms>ms|msec|milliseconds?)|(?P<h>h|hours?)|(?P<min>min|minutes?)"
     r"|(?P<day>days?|m?jd)|(?P<week>weeks?)|(?P<month>months?)|(?P<year>years?|yr))\b"
@@ -101,6 +102,8 @@ def counts_along(values: Floats, trials: Integers, *, strictly: bool = False) ->
     rises, falls = steps[steps > 0], np.count_nonzero(steps < 0)
     if len(rises) < 3 or (strictly and len(rises) < len(steps)):
         return False
+    if not (falls or strictly) and _keeps_pace(steps):
+        return True
     tick = np.median(rises)
     # Rounded times step unevenly, but by a few amounts; a steep trend steps by many.
     rounded = len(np.unique((rises / tick).round(3))) <= min(30, len(steps) / 4)
@@ -115,6 +118,14 @@ def counts_along(values: Floats, trials: Integers, *, strictly: bool = False) ->
     waits = np.diff(np.flatnonzero(steps))
     even = len(waits) >= 3 and waits.std() <= 0.1 * waits.mean()
     return bool(even and len(rises) > 4 * falls and on_tick.all())
+
+
+def _keeps_pace(steps: Floats) -> bool:
+    """A rough clock makes up for each long step, whereas a running total wanders off."""
+    if len(steps) < 200 or np.count_nonzero(steps) < len(steps) / 4:
+        return False
+    stretches = steps[: len(steps) // 20 * 20].reshape(-1, 20).sum(axis=1)
+    return bool(stretches.var() < 2 * steps.var())  # a tenth of what chance would give
 
 
 def _as_dates(column: Column) -> Floats | None:
@@ -138,10 +149,11 @@ def _may_be_time(column: Column, trials: Integers) -> bool:
     other = (labels.SIGNAL, labels.WEEKDAY, labels.COUNTDOWN)
     if column.kind != "numbers" or any(pattern.fullmatch(column.name) for pattern in other):
         return False
-    if not counts_along(column.values, trials) or column.span in ((0, 6), (1, 7)):
+    if not counts_along(column.values, trials) or column.span in _WEEKDAYS:
         return False
     # Trials of one row each are steps in time.
-    return not labels.ENTITY.fullmatch(column.name) or bool(np.diff(column.values).all())
+    single_rows = labels.TRIAL.fullmatch(column.name) and np.diff(column.values).all()
+    return not labels.ENTITY.fullmatch(column.name) or bool(single_rows)
 
 
 def _single(column: Column) -> Clock:

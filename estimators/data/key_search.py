@@ -33,7 +33,7 @@ def find_keys(table: Table, layout: Layout, kept: Sequence[Column], *, in_time: 
     try:
         for clock in clocks.possible_clocks(free, keys.trials):
             if ordered := search.order_by(clock, keys):
-                return ordered
+                return ordered if clock.named else search.either_way(ordered, keys)
         if in_time:
             _refuse_other_order(free, keys)
     except DataError as error:  # which is no fault where the order or that column does not matter

@@ -26,14 +26,14 @@ REMARK = re.compile(r"(.* )?(remark|comment|note|annotation)s?")
 ROW_NUMBER = re.compile(r"index|idx|level \d|unnamed \d+|row ?(names?|no|num|number)?")
 TIME = re.compile(
     r"(t|ts|times?|timestamp|stamp|date|datetime|clock|elapsed|epoch|unix|sample|frame|step|tick"
-    r"|time(step|point)|period|wave|m?jd|year|yr|month|week|day|hour|minute|m?sec|m?s"
+    r"|time(step|point)|period|wave|visit|round|iteration|m?jd|year|yr|month|week|day|hour|minute|m?sec|m?s"
     r"|millis|micros|(milli)?seconds?|zeit|datum|fecha|tiempo|temps|tempo)"
     r"( (time|stamp|step|point|in|utc|gmt|local|no|number|idx|index|[mnuµ]?s|m?sec|seconds|min|h"
     r"|hours|days))*"
 )
 ABOUT_TIME = re.compile(r"(.* )?(time|timestamp|date|datetime)( .*)?")
 COUNTDOWN = re.compile(r"(.* )?(remaining|left|countdown|rul|until|ago|to)( .*)?")
-WEEKDAY = re.compile(r"week ?day|day ?(of)? ?(the )?week|dow|wday|day name")
+WEEKDAY = re.compile(r"week ?day|day ?(of)? ?(the )?week|dow|wday|day name|wochentag")
 
 
 def plain_name(label: Hashable) -> str:

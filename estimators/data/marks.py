@@ -75,8 +75,8 @@ def _stands_apart(end: float, probe: Floats) -> bool:
 
 
 def _is_customary(value: float) -> bool:
-    """Such as -999, 99.9, 8888, -200 or 1e20."""
-    if abs(value) >= 1e15 or abs(value) in _LIMITS:
+    """Such as -999, 99.9, 8888, -200, 1e20, or the -999.25 of well logs."""
+    if abs(value) >= 1e15 or abs(value) in _LIMITS or value == -999.25:
         return True
     digits = f"{abs(value):.6e}".partition("e")[0].replace(".", "").rstrip("0")
     repeated = abs(value) >= 9 and re.fullmatch(r"9{2,}[78]?|8{3,}|7{3,}", digits)

@@ -56,6 +56,18 @@ class Ordering:
             raise DataError("gives no time", clock.columns[-1].label, lost.argmax(), advice)
         return ordered
 
+    def either_way(self, ordered: Keys, keys: Keys) -> Keys:
+        """Of two counters of unknown names, time is the one along which the signals are smooth."""
+        assert ordered.clock
+        for mark in ordered.marks[len(keys.marks) :]:
+            if not names_things(mark) and mark.kind == "numbers":
+                turned = keys.marked_by(*ordered.clock.columns)
+                swapped = self._sorted(clock := Clock((mark,), mark.values), turned, 1)
+                near, far = (self._likeness(k.rows, 1, clock) for k in (ordered, swapped.keys))
+                if swapped.settled and far > near + 0.1:
+                    return self._arranged(clock, turned) or ordered
+        return ordered
+
     def _arranged(self, clock: Clock, keys: Keys) -> Keys | None:
         keys = replace(keys.grouped(), clock=clock)
         steps = keys.steps(clock.times)

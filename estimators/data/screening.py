@@ -110,7 +110,8 @@ def _is_serial(column: Column, first: bool) -> bool:
     if len(column.probe) < min(rows, 128) or rows < 50 or not column.whole:
         return False
     rising = most - least < 10 * rows and (np.diff(column.values) > 0).all()
-    codes = first and least >= 1e5 and len(f"{least:.0f}") == len(f"{most:.0f}")
+    equally_long = least >= 1e5 and len(f"{least:.0f}") == len(f"{most:.0f}")
+    codes = first and (equally_long or np.median(column.probe) >= 1e6)
     return bool(rising or codes) and len(column.distinct) == rows
 
 

@@ -96,7 +96,7 @@ def _without_weekends(times: Floats, tick: float, dated: bool) -> Floats:
 
 def _is_rounded(ticks: Floats, tick: float) -> bool:
     """60 Hz, written with two decimals, steps by 0.02, 0.01, 0.02, 0.02, 0.01 and so on."""
-    if tick > 0.11 or abs(np.log10(tick) - round(np.log10(tick))) > 1e-3:
+    if tick > 0.011 or abs(np.log10(tick) - round(np.log10(tick))) > 1e-3:
         return False
     waits = np.diff(np.flatnonzero(ticks.round() == 2))
     if len(waits) < max(10, len(ticks) / 10) or np.mean(ticks > 2.5) > 0.01:

@@ -130,6 +130,7 @@ def test_any_clock_orders_the_rows_and_shows_their_gaps(name):
         {"time": RANDOM.exponential(size=ROWS).cumsum()},
         {"stamp": 1_700_000_000_000 + COUNT * 4 // 7 * 7},
         {"counter": COUNT},
+        {"packets": 5000 + COUNT * 4 // 7 * 7 + RANDOM.integers(2, size=ROWS).cumsum() // 3},
         {"year": 1900 + COUNT // 12, "x": COUNT % 12 + 1},
         {"date": pd.date_range("2020", periods=ROWS, freq="30min").date, "x": COUNT % 48 + 1},
     ],
@@ -225,6 +226,12 @@ def test_a_panel_is_trials_in_any_order(name):
 def test_a_clock_that_starts_again_starts_a_trial(clock):
     assert_twins(timed(**clock), TRIALS)
     assert_twins(timed(**clock)[::-1], TRIALS)
+
+
+def test_of_two_counters_with_unknown_names_the_signals_show_which_is_time():
+    table = timed(pair=FIRM + 1, go=COUNT % 12 + 2)
+    for rows in (COUNT, BY_TIME):
+        assert_twins(table.iloc[rows], TRIALS)
 
 
 def test_a_firm_marks_trials_without_a_clock():

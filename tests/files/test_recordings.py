@@ -354,6 +354,17 @@ def test_a_workbooks_errors_are_gaps_and_its_hidden_sheets_no_rivals(tmp_path):
     assert rm.fit(frame[::-1], order=1).intervals.rows == 27
 
 
+def test_a_workbooks_time_of_day_may_run_past_midnight(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["time", *FRAME])
+    for hour, row in enumerate(VALUES.tolist()):
+        book.active.append([hour / 24, *row])
+        book.active.cell(hour + 2, 1).number_format = "h:mm:ss"
+    book.save(tmp_path / "book.xlsx")
+    intervals = rm.fit(tmp_path / "book.xlsx", order=1).intervals
+    assert (intervals.rows, intervals.tick) == (29, (1, "h"))
+
+
 def test_pickled_arrays_are_not_loaded(tmp_path):
     np.save(tmp_path / "data.npy", VALUES.astype(object))
     with pytest.raises(ValueError, match="Python objects are not read"):
