@@ -13,7 +13,7 @@ from ..trees.graph import CostGraph, cost_graph
 from ..trees.rooted import exchange_labels
 from ..trees.structures import find, singletons, unite
 from ..trees.worst_case import cheapest_tree, cheapest_tree_at_any_cost
-from .exchanges import FREE, IN, OUT, Prices
+from .exchanges import FREE, IN, OUT, Prices, prices, unsorted
 
 _ROUNDING = 1e-12  # of a sum's terms
 
@@ -21,7 +21,8 @@ _ROUNDING = 1e-12  # of a sum's terms
 class Classes:
     """They are numbered by rising size. `chosen` marks a first tree that keeps the fixings."""
 
-    def __init__(self, graph: CostGraph, state: Ints, price: Prices) -> None:
+    def __init__(self, graph: CostGraph, state: Ints) -> None:
+        price, state = prices(graph, 2 * np.sign(state), unsorted(graph.arcs)), np.sign(state)
         self.graph, self.label = graph, _labels(graph, state)
         self.sizes = np.bincount(self.label[state == FREE])
         middle = np.where(state == FREE, price.least, 0) / 2 + price.most / 2

@@ -18,7 +18,9 @@ from ..trees.rooted import replacement_costs, rooted
 from ..trees.structures import heap_pop, heap_push, singletons
 from ..trees.worst_case import scored
 
-OUT, FREE, IN = -1, 0, 1
+# An edge that is only assumed or shown to be OUT or IN can still take part in an exchange.
+FORBIDDEN, OUT, FREE, IN, REQUIRED = range(-2, 3)
+IMPOSSIBLE = -1
 _ROUNDING = 2.0**-50
 _ROUNDS_A_PROBE = 8
 
@@ -31,7 +33,7 @@ class Sortings(NamedTuple):
 
 
 class Prices(NamedTuple):
-    """Those of fixed edges are infinite, so that a cheapest tree keeps the fixings."""
+    """Infinite for an edge that cannot leave the tree (`most`), or cannot be in it (`least`)."""
 
     least: Floats
     most: Floats
@@ -52,29 +54,34 @@ def prices(graph: CostGraph, state: Ints, sortings: Sortings) -> Prices:
     low, high = graph.lower.copy(), graph.upper.copy()
     for edge in range(len(state)):
         if state[edge] != FREE:
-            low[edge] = high[edge] = high[edge] if state[edge] == IN else low[edge]
+            low[edge] = high[edge] = high[edge] if state[edge] >= IN else low[edge]
     lowest, highest = _levels(graph, low, sortings, 0), _levels(graph, high, sortings, 1)
     for edge in range(len(state)):
         lower, upper = graph.lower[edge], graph.upper[edge]
-        if state[edge] == FREE:
-            error = _ROUNDING * max(-lower, upper)
-            low[edge] = min(max(upper - (highest[edge] - lower) - error, lower), upper)
-            high[edge] = min(max(upper - (lowest[edge] - lower) + error, lower), upper)
-        else:
-            low[edge] = high[edge] = -state[edge] * np.inf
+        error = _ROUNDING * max(-lower, upper)
+        low[edge] = min(max(upper - (highest[edge] - lower) - error, lower), upper)
+        high[edge] = min(max(upper - (lowest[edge] - lower) + error, lower), upper)
+        if state[edge] <= OUT or state[edge] == REQUIRED:
+            low[edge] = -state[edge] * np.inf
+        if state[edge] >= IN or state[edge] == FORBIDDEN:
+            high[edge] = -state[edge] * np.inf
     return Prices(low, high, lowest)
 
 
 @kernel
 def fix_edges(graph: CostGraph, state: Ints, sortings: Sortings) -> int:
-    """One round, which changes `state`. Returns how many edges it fixed."""
+    """One round, which changes `state`. Returns how many edges it fixed, or `IMPOSSIBLE`."""
     least, most, _ = prices(graph, state, sortings)
     lowest, highest = _levels(graph, least, sortings, 2), _levels(graph, most, sortings, 3)
     count = 0
     for edge in range(len(state)):
+        closes_cycle = state[edge] >= IN and highest[edge] == -np.inf
+        if closes_cycle or (state[edge] <= OUT and lowest[edge] == np.inf):
+            return IMPOSSIBLE
         if state[edge] == FREE and (least[edge] > highest[edge] or most[edge] < lowest[edge]):
-            state[edge] = OUT if least[edge] > highest[edge] else IN
-            count += 1
+            if least[edge] > highest[edge] and most[edge] < lowest[edge]:
+                return IMPOSSIBLE
+            state[edge], count = OUT if least[edge] > highest[edge] else IN, count + 1
     return count
 
 
@@ -83,16 +90,23 @@ def probe(graph: CostGraph, state: Ints, edge: int, sortings: Sortings) -> int:
     """Fix what follows both from taking a free edge and from leaving it out, and count that."""
     taken, left, count = state.copy(), state.copy(), 0
     taken[edge], left[edge] = IN, OUT
-    for side in (taken, left):
-        if not fix_edges(graph, side, sortings):
-            return 0
-        for _ in range(_ROUNDS_A_PROBE - 1):
-            if not fix_edges(graph, side, sortings):
-                break
+    if not _may_hold(graph, taken, sortings):
+        taken = left
+    if not _may_hold(graph, left, sortings):
+        left = taken
     for other in range(len(state)):
         if state[other] != taken[other] == left[other]:
             state[other], count = taken[other], count + 1
     return count
+
+
+@subkernel
+def _may_hold(graph: CostGraph, state: Ints, sortings: Sortings) -> bool:
+    for _ in range(_ROUNDS_A_PROBE):
+        count = fix_edges(graph, state, sortings)
+        if count <= 0:
+            return count != IMPOSSIBLE
+    return True
 
 
 @kernel
@@ -105,24 +119,29 @@ def best_by_fixing(graph: CostGraph, start: Ints, most_rounds: int) -> Ints:
         stack[0, edge] = start[edge]
     for _ in range(most_rounds):
         state = stack[height - 1]
+        count = fix_edges(graph, state, sortings)
+        if count > 0:
+            continue
         widest, width = -1, -1.0
         for edge in range(edges):
             if state[edge] == FREE and graph.upper[edge] - graph.lower[edge] > width:
                 widest, width = edge, graph.upper[edge] - graph.lower[edge]
-        if widest < 0:
-            tree, size = np.full(graph.nodes - 1, -1), 0
-            for edge in range(edges):
-                if state[edge] == IN:
-                    tree[size], size = edge, size + 1
-            regret, height = scored(graph, scenario, tree).regret, height - 1
-            if regret < least_regret:
-                best, least_regret = tree, regret
-            if not height:
-                return best
-        elif not fix_edges(graph, state, sortings):
+        if count != IMPOSSIBLE and widest >= 0:
             for edge in range(edges):
                 stack[height, edge] = state[edge]
             state[widest], stack[height, widest], height = OUT, IN, height + 1
+            continue
+        if count != IMPOSSIBLE:
+            tree, size = np.full(graph.nodes - 1, -1), 0
+            for edge in range(edges):
+                if state[edge] >= IN:
+                    tree[size], size = edge, size + 1
+            regret = scored(graph, scenario, tree).regret
+            if regret < least_regret:
+                best, least_regret = tree, regret
+        height -= 1
+        if not height:
+            return best
     return np.full(0, -1)
 
 

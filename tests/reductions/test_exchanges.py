@@ -10,18 +10,27 @@ from regret_milp.heuristics.neighbourhood.candidates import cheapest_allowed_tre
 from regret_milp.incumbent import Incumbent
 from regret_milp.reductions.canonical import canonical_graph
 from regret_milp.reductions.classes import Classes
-from regret_milp.reductions.exchanges import FREE, IN, OUT, fix_edges, prices, probe, unsorted
+from regret_milp.reductions.exchanges import (
+    FORBIDDEN,
+    FREE,
+    IN,
+    OUT,
+    REQUIRED,
+    fix_edges,
+    probe,
+    unsorted,
+)
 from regret_milp.run import Run
 from regret_milp.trees.worst_case import cheapest_tree_at_any_cost, worst_case
 
 
 def keeps(state, chosen):
-    return not (state[chosen] == OUT).any() and not (state[~chosen] == IN).any()
+    return not (state[chosen] <= OUT).any() and not (state[~chosen] >= IN).any()
 
 
 def random_fixings(graph, rng, share):
     chosen = graph.mask(cheapest_tree_at_any_cost(graph, rng.random(graph.arcs)))
-    return np.where(chosen, IN, OUT) * (rng.random(graph.arcs) < share)
+    return np.where(chosen, REQUIRED, FORBIDDEN) * (rng.random(graph.arcs) < share)
 
 
 @pytest.mark.parametrize("make", [random_instance, extreme_instance])
@@ -50,7 +59,7 @@ def test_a_tree_gains_the_sum_of_what_it_gains_in_each_class_and_no_more_than_fo
         graph = canonical_graph(tied if seed % 2 else rm.generate(*road))
         state, sortings = random_fixings(graph, rng, 0.6 * rng.random()), unsorted(graph.arcs)
         fix_edges(graph, state, sortings)
-        classes = Classes(graph, state, prices(graph, state, sortings))
+        classes = Classes(graph, state)
         chosen, regret = (
             classes.chosen.copy(),
             worst_case(graph, classes.chosen.nonzero()[0]).regret,

@@ -8,11 +8,12 @@ from regret_milp.arrays import Ints
 from regret_milp.incumbent import Incumbent
 from regret_milp.reductions.classes import Classes
 from regret_milp.reductions.exchanges import (
+    FORBIDDEN,
     FREE,
+    REQUIRED,
     Sortings,
     best_by_fixing,
     fix_edges,
-    prices,
     probe,
     unsorted,
 )
@@ -36,9 +37,8 @@ def solve_by_fixing(incumbent: Incumbent, solve: Solve) -> None:
 
 def _solve_classes(whole: Incumbent, state: Ints, solve: Solve) -> None:
     graph, run = whole.graph, whole.run
-    price = prices(graph, state, unsorted(graph.arcs))
     run.check()
-    classes = Classes(graph, state, price)
+    classes = Classes(graph, state)
     chosen, doubt = classes.chosen.copy(), classes.most_gains.copy()
 
     def pass_on() -> None:
@@ -111,4 +111,5 @@ def _fix(incumbent: Incumbent, state: Ints, sortings: Sortings) -> int:
 
 
 def _state(incumbent: Incumbent) -> Ints:
-    return incumbent.rules.required + (incumbent.rules.allowed - 1)
+    rules = incumbent.rules
+    return REQUIRED * rules.required + FORBIDDEN * ~rules.allowed
