@@ -11,6 +11,7 @@ import numpy as np
 from ladder import check, warm_up
 
 import regret_milp as rm
+from regret_milp.exact.branch_and_cut.root import FAMILIES
 
 KINDS = [
     "uniform-200",
@@ -32,12 +33,13 @@ def everything(graph):
 
 
 SEARCH = "exact.branch_and_cut"
+ONLY_ORDER = FAMILIES["order"]._replace(start=FAMILIES["greedy"].start)
 # What to replace, in the package, and with what.
 WITHOUT = {
     "the path test": ("reductions.directed.useful_arcs", lambda graph, _: everything(graph)),
     "presolve and parts": (f"{SEARCH}.method.solve_by_parts", lambda whole, solve: solve(whole)),
     "the quick search": (f"{SEARCH}.method.quick_search", lambda b: b.incumbent.rules.allowed),
-    "the set LP": (f"{SEARCH}.cuts.sets.rival._MOST_NODES", 0),
+    "the set LP": (f"{SEARCH}.root.FAMILIES", FAMILIES | {"block": ONLY_ORDER}),
     "blocks above two nodes": (
         f"{SEARCH}.cuts.sets.block_rival.BlockRival.strengthen",
         lambda _: False,
@@ -54,7 +56,7 @@ WITHOUT = {
         f"{SEARCH}.bounding.improve_tree",
         lambda _, tree, *__: tree,
     ),
-    "the test for ties": (f"{SEARCH}.method._common_step", lambda *_: 0.0),
+    "the test for ties": (f"{SEARCH}.method.common_step", lambda *_: 0.0),
 }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..linear import Entries
-from ..run import Run, Stopped
+from ..run import Run
 from .scheduler import open_pool
 
 DUAL_TOLERANCE = 1e-8  # a tenth of HiGHS's own, since a bound loses it once for each column
@@ -17,6 +17,7 @@ _DUAL_SIMPLEX, _PRIMAL_SIMPLEX = 1, 4
 _STATE_KNOWN = (_Status.kOptimal, _Status.kInfeasible)
 _PERTURBATION = "dual_simplex_cost_perturbation_multiplier"
 _PIVOTS_AT_A_TIME = 2000  # Ctrl-C is seen only between calls; a count keeps runs repeatable
+_SECONDS_AT_A_TIME = 1.0  # for programs so large that even those pivots take long
 
 
 def checked(status: highspy.HighsStatus) -> None:
@@ -119,7 +120,7 @@ class LinearProgram:
     def _finish(self, strategy: int) -> highspy.HighsModelStatus:
         # Perturbed costs slow a short solve down, but a long one may be stalling for want of them.
         status = self._simplex(strategy, _PIVOTS_AT_A_TIME, perturb=False)
-        while status == _Status.kIterationLimit:
+        while status in (_Status.kIterationLimit, _Status.kTimeLimit):
             status = self._simplex(strategy, _PIVOTS_AT_A_TIME, perturb=True)
         return status
 
@@ -128,12 +129,11 @@ class LinearProgram:
         highs.setOptionValue("simplex_strategy", strategy)
         highs.setOptionValue("simplex_iteration_limit", pivots)
         highs.setOptionValue(_PERTURBATION, float(perturb))
+        seconds = min(self.run.seconds_left, _SECONDS_AT_A_TIME)
         # An LP's limit counts the time of all earlier solves too.
-        highs.setOptionValue("time_limit", highs.getRunTime() + self.run.seconds_left)
+        highs.setOptionValue("time_limit", highs.getRunTime() + seconds)
         self.run.check()
         highs.run()
-        if highs.getModelStatus() == _Status.kTimeLimit:
-            raise Stopped
         return highs.getModelStatus()
 
 

@@ -43,7 +43,7 @@ def useful_arcs(graph: CostGraph, free: Mask | None = None) -> Mask:
     excess = np.maximum(upper - cheapest_other, 0.0)
     lower, upper = lower - level[node], upper - level[node]
 
-    reach = np.minimum.reduceat(_distances_from_root(graph, excess)[graph.tail] + upper, first)
+    reach = np.minimum.reduceat(distances_from_root(graph, excess)[graph.tail] + upper, first)
     useful = (lower <= reach[node] * _ROUNDING) | (free[graph.head] & ~extra)
     core = graph._replace(lower=lower, upper=upper).subgraph(useful & ~extra)
     steps = max(_STEPS_IN_ALL // graph.nodes, _LEAST_STEPS_A_NODE)
@@ -52,7 +52,7 @@ def useful_arcs(graph: CostGraph, free: Mask | None = None) -> Mask:
 
 
 @kernel
-def _distances_from_root(graph: CostGraph, length: Floats) -> Floats:
+def distances_from_root(graph: CostGraph, length: Floats) -> Floats:
     first_out, following = linked_lists(graph.tail, graph.nodes)
     keys, items = np.empty(len(length) + 1), np.empty(len(length) + 1, np.int64)
     distance = np.full(graph.nodes, np.inf)

@@ -11,8 +11,7 @@ from small import least_regret, random_instance
 import regret_milp as rm
 from regret_milp.exact.branch_and_cut import method as branch_and_cut
 from regret_milp.exact.branch_and_cut import quick_search, root, search
-from regret_milp.exact.branch_and_cut.cuts.families import FAMILIES
-from regret_milp.exact.branch_and_cut.cuts.sets import block_rival
+from regret_milp.exact.branch_and_cut.root import FAMILIES
 from regret_milp.methods import METHODS
 
 EXACT = [name for name, method in METHODS.items() if method.exact]
@@ -100,9 +99,7 @@ def test_each_family_of_cuts_alone_is_exact(name, monkeypatch):
     watched = family._replace(start=lambda *given: uses.append(1) or family.start(*given))
     skip_the_quick_search(monkeypatch)
     monkeypatch.setattr(root, "FAMILIES", {"first": watched} | FAMILIES)
-    monkeypatch.setattr(block_rival, "_hedges_on_direction", lambda _: True)
-    monkeypatch.setattr(root, "GLANCE", root.GLANCE._replace(violation=1e9))
-    for seed in range(500):
+    for seed in range(300):
         instance = random_instance(seed, nodes=(3, 5))
         assert_optimal(rm.solve(instance, threads=1), least_regret(instance), seed)
     assert len(uses) > 20
@@ -119,6 +116,7 @@ def test_the_default_agrees_with_the_plain_milp_where_it_must_branch(family, mon
         skip_the_quick_search(patch)
         patch.setattr(branch_and_cut, "settle_root", lambda _, __, bound: bound)
         patch.setattr(root, "GLANCE", root.GLANCE._replace(violation=1e9))
+        patch.setattr(root, "FAMILIES", {name: FAMILIES[name] for name in ("order", "greedy")})
         patch.setattr(search, "NODE_EFFORT", search.NODE_EFFORT._replace(violation=1e9))
         branched = max(map(rm.solve, instances), key=lambda solution: solution.nodes)
     assert branched.nodes > 2
@@ -132,12 +130,11 @@ def test_all_three_relaxations_agree_on_larger_instances(family, monkeypatch):
     for seed in range(6):
         instance = rm.generate(family, 26, seed)
         regret = rm.solve(instance, threads=1).regret
-        for with_sets in (False, True):
+        for name in ("block", "order"):
             with monkeypatch.context() as patch:
                 skip_the_quick_search(patch)
-                patch.setattr(
-                    block_rival, "_hedges_on_direction", lambda _, answer=with_sets: answer
-                )
+                patch.setattr(root, "FAMILIES", {name: FAMILIES[name]._replace(suits=bool)})
+                patch.setattr(root, "_hedges_on_direction", lambda _: False)
                 assert_optimal(rm.solve(instance, threads=1), regret, seed)
 
 

@@ -10,15 +10,14 @@ import regret_milp as rm
 from regret_milp.exact.branch_and_cut import quick_search
 from regret_milp.exact.branch_and_cut.bounding import Bounder
 from regret_milp.exact.branch_and_cut.cuts import greedy as greedy_cuts
-from regret_milp.exact.branch_and_cut.cuts.sets.block import MEMBERS, WIDTH
+from regret_milp.exact.branch_and_cut.cuts.sets.block import MEMBERS
 from regret_milp.exact.branch_and_cut.cuts.sets.block_rival import BlockRival
-from regret_milp.exact.branch_and_cut.cuts.sets.hypergraph import hypergraph
-from regret_milp.exact.branch_and_cut.cuts.sets.pricing import light_sets, polish
+from regret_milp.exact.branch_and_cut.cuts.sets.soft_program import SoftProgram
 from regret_milp.exact.branch_and_cut.lp.open_arcs import ON
 from regret_milp.exact.branch_and_cut.lp.reduced_costs import price_arcs
 from regret_milp.exact.branch_and_cut.lp.subtours import overfull_sets
 from regret_milp.exact.branch_and_cut.root import cutting_planes, first_program
-from regret_milp.exact.branch_and_cut.rounds import GLANCE, ROOT_EFFORT
+from regret_milp.exact.branch_and_cut.rounds import ROOT_EFFORT
 from regret_milp.exact.enumeration import spanning_trees
 from regret_milp.incumbent import Incumbent
 from regret_milp.reductions.canonical import canonical_graph
@@ -107,12 +106,10 @@ def attachments(graph, block):
             yield arcs
 
 
-def set_rival(incumbent, bounder):
-    cuts = cutting_planes(incumbent, incumbent.rules.allowed)
-    bounder.tighten(cuts, 0.0, GLANCE._replace(violation=1e9))
-    rival = BlockRival(first_program(incumbent, incumbent.rules.allowed), cuts)
-    rival.largest = MEMBERS
-    return rival
+def set_rival(incumbent):
+    is_open = incumbent.rules.allowed
+    soft = SoftProgram(incumbent.graph, is_open, incumbent.tree)
+    return BlockRival(first_program(incumbent, is_open), soft, MEMBERS)
 
 
 @pytest.mark.parametrize("family", ["var_spatial", "plane50", None])
@@ -125,8 +122,7 @@ def test_set_rows_pay_for_an_attachment_and_early_bounds_hold(family):
     )
     wide_rows = early_bounds = 0
     for incumbent in scaled_records(instances):
-        bounder, trees = Bounder(incumbent, 0.0), allowed_trees(incumbent)
-        rival = set_rival(incumbent, bounder)
+        rival, trees = set_rival(incumbent), allowed_trees(incumbent)
         program, graph = rival.program, rival.graph
         best = min(worst_case(incumbent.graph, tree).regret for tree in trees)
         added, add_rows = [], rival.add_rows
@@ -168,33 +164,3 @@ def test_overfull_sets_are_found_if_and_only_if_there_are_any():
         assert bool(len(sets)) == (excess[1] > 1e-4).any(), seed
         found += bool(len(sets))
     assert 100 < found < 450
-
-
-@pytest.mark.parametrize("steps", [2, 10_000])
-def test_no_set_is_lighter_than_pricing_says(steps):
-    nodes, light = 8, 0
-    every = np.hstack([np.zeros((2 ** (nodes - 1) - 1, 1), bool), subsets(nodes - 1)])
-    for seed in range(300):
-        rng = np.random.default_rng(seed)
-        blocks = np.zeros((24, WIDTH), np.int64)
-        for block in blocks:
-            order, size, tails = rng.permutation(np.arange(1, nodes)), *rng.integers([1, 0], 4)
-            block[:size], block[MEMBERS : MEMBERS + tails] = order[:size], order[size:][:tails]
-        weights = rng.uniform(0, 0.5, len(blocks))
-
-        def covers(sets, blocks=blocks, weights=weights):
-            inside = sets[:, blocks]
-            met, spoiled = inside[..., :MEMBERS].any(axis=2), inside[..., MEMBERS:].any(axis=2)
-            return (met & ~spoiled) @ weights
-
-        graph, sets = hypergraph(blocks, weights, nodes), np.empty((nodes, nodes), bool)
-        seeds, shortfall, done = (np.zeros(nodes - 1, kind) for kind in (np.int64, float, bool))
-        sets = sets[: light_sets(graph, steps, sets, seeds, shortfall, done)]
-        first_seed = every[:, seeds].argmax(axis=1)
-        assert (covers(every) >= 1 - shortfall[first_seed] - 1e-9).all(), seed
-        assert (covers(sets) < 1).all() and not sets[:, 0].any(), seed
-        if steps > 2:
-            assert done.all() and bool(len(sets)) == (covers(every) < 1).any(), seed
-        assert polish(graph, sets) == pytest.approx(covers(sets)), seed
-        light += bool(len(sets))
-    assert light > 30

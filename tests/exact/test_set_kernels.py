@@ -17,6 +17,7 @@ from regret_milp.exact.branch_and_cut.cuts.sets.block import (
     mark,
 )
 from regret_milp.exact.branch_and_cut.cuts.sets.node_rows import violated_node_rows
+from regret_milp.exact.branch_and_cut.cuts.sets.ragged import of_sizes
 from regret_milp.reductions.canonical import canonical_graph
 from regret_milp.trees.worst_case import cheapest_tree_at_any_cost
 
@@ -45,6 +46,10 @@ def lowest_plane(choices, values, target):
     return envelope.lowest_plane(choices, values, choices.shape[1], target, 100.0)[:2]
 
 
+def listed(sets):
+    return of_sizes(sets.sum(axis=1), sets.nonzero()[1].copy())
+
+
 def cases():
     """A digraph, a mix of its trees, sets with values, the point that these make, and a block."""
     for seed in range(200):
@@ -57,7 +62,7 @@ def cases():
         sets = np.vstack([np.eye(graph.nodes, dtype=bool)[1:], rng.random((70, graph.nodes)) < 0.5])
         sets[:, 0] = False
         y = rng.exponential(0.2, len(sets)) * (rng.random(len(sets)) < 0.95)
-        at = point.point_of(graph, x, np.ones(graph.arcs, bool), sets, y)
+        at = point.point_of(graph, x, np.ones(graph.arcs, bool), listed(sets), y)
         order, size, tails = rng.permutation(np.arange(1, graph.nodes)), *rng.integers([1, 0], 5)
         block = np.zeros(WIDTH, np.int64)
         block[:size], tails = order[:size], order[size:][:tails]

@@ -100,7 +100,7 @@ def _search(incumbent: Incumbent, unscaled: Incumbent) -> None:
         is_open = quick_search(bounder)
     if incumbent.closed:
         return
-    rival, bound = best_relaxation(bounder, is_open)
-    bound = settle_root(bounder, rival, bound)
+    rival = best_relaxation(bounder, is_open)
+    bound = settle_root(bounder, rival, incumbent.bound)
     if bound < bounder.cutoff:
         Search(bounder, rival, bound).finish()

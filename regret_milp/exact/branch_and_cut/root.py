@@ -1,20 +1,29 @@
 """The root of the search: which relaxation suits a problem, and how far it goes unbranched."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from regret_milp.arrays import Mask
 from regret_milp.incumbent import Incumbent
 
 from .bounding import Bounder
-from .cuts.families import FAMILIES
 from .cuts.greedy import GreedyCuts
 from .cuts.order import OrderCuts
 from .cuts.rival import CuttingPlanes, Rival
+from .cuts.sets.block_rival import BlockRival
+from .cuts.ties.plateau import has_plateau
+from .cuts.ties.rival import PlateauRival
 from .lp.open_arcs import OFF, Orientation
 from .lp.program import TreeProgram
 from .rounds import GLANCE, ROOT_EFFORT
+from .soft_root import ascend
 
 _FIRST_ARCS = 4  # into each node; the rest are priced in
+# Order cuts do not close a gap of this share, or of the mean regret of so many nodes.
+_WIDE_GAP, _WIDE_GAP_IN_NODES = 0.1, 30
+_LEAST_TWO_WAY = 2.0
 
 
 def first_program(incumbent: Incumbent, is_open: Mask) -> TreeProgram:
@@ -31,17 +40,69 @@ def cutting_planes(incumbent: Incumbent, is_open: Mask) -> CuttingPlanes:
     return family(first_program(incumbent, is_open), incumbent.tree)
 
 
-def best_relaxation(bounder: Bounder, is_open: Mask) -> tuple[Rival, float]:
-    """That of the first family that suits the problem, and the bound so far."""
-    incumbent, bound = bounder.incumbent, bounder.incumbent.bound
-    assert incumbent.tree is not None
-    family = next(each for each in FAMILIES.values() if each.suits(incumbent.graph, incumbent.tree))
-    rival = family.start(first_program(incumbent, is_open), incumbent.tree)
-    if family.successor:
-        bound = bounder.tighten(rival, bound, GLANCE).proved
-        if bound < bounder.cutoff:
-            rival = family.successor(rival) or rival
-    return rival, bound
+def _start_greedy(bounder: Bounder, is_open: Mask) -> Rival:
+    return cutting_planes(bounder.incumbent, is_open)
+
+
+def _start_plateau(bounder: Bounder, is_open: Mask) -> Rival:
+    assert bounder.incumbent.tree is not None
+    return PlateauRival(first_program(bounder.incumbent, is_open), bounder.incumbent.tree)
+
+
+def _has_plateau(bounder: Bounder) -> bool:
+    assert bounder.incumbent.tree is not None
+    return has_plateau(bounder.incumbent.graph, bounder.incumbent.tree)
+
+
+def _start_order(bounder: Bounder, is_open: Mask) -> Rival:
+    cuts = cutting_planes(bounder.incumbent, is_open)
+    bound = bounder.tighten(cuts, bounder.incumbent.bound, GLANCE).proved
+    if bound < bounder.cutoff and _hedges_on_direction(cuts.program):
+        return _start_blocks(bounder, is_open)
+    return cuts
+
+
+def _start_blocks(bounder: Bounder, is_open: Mask) -> Rival:
+    ascent = ascend(bounder, is_open)
+    return BlockRival(first_program(bounder.incumbent, is_open), ascent.program, ascent.largest)
+
+
+def _gap_is_wide(bounder: Bounder) -> bool:
+    """After the quick search, whose bound is nearly that of the order cuts."""
+    incumbent, graph = bounder.incumbent, bounder.incumbent.graph
+    wide = min(_WIDE_GAP, _WIDE_GAP_IN_NODES / graph.nodes)
+    searched = graph.directed and not len(incumbent.rules.rows.lower)
+    return searched and incumbent.bound < (1 - wide) * incumbent.regret
+
+
+def _hedges_on_direction(program: TreeProgram) -> bool:
+    """Whether much of x runs both ways between two nodes. The rival's best answer to that is to
+    reverse short paths, which no single order of the nodes allows."""
+    graph, x = program.graph, program.x[program.support]
+    tail, head = graph.tail[program.support], graph.head[program.support]
+    pair = np.unique(
+        np.minimum(tail, head) * graph.nodes + np.maximum(tail, head), return_inverse=True
+    )[1]
+    two_way = np.minimum(np.bincount(pair, x * (tail < head)), np.bincount(pair, x * (tail > head)))
+    return two_way.sum() > max(_LEAST_TWO_WAY, np.minimum(x, 1 - x).sum() / 6)
+
+
+class Family(NamedTuple):
+    suits: Callable[[Bounder], bool]
+    start: Callable[[Bounder, Mask], Rival]  # from the arcs that a better tree may use
+
+
+# A problem gets the first family of cuts that suits it.
+FAMILIES = {
+    "block": Family(_gap_is_wide, _start_blocks),
+    "order": Family(lambda bounder: bounder.incumbent.graph.directed, _start_order),
+    "plateau": Family(_has_plateau, _start_plateau),
+    "greedy": Family(lambda bounder: not bounder.incumbent.graph.directed, _start_greedy),
+}
+
+
+def best_relaxation(bounder: Bounder, is_open: Mask) -> Rival:
+    return next(each for each in FAMILIES.values() if each.suits(bounder)).start(bounder, is_open)
 
 
 def settle_root(bounder: Bounder, rival: Rival, proved: float) -> float:

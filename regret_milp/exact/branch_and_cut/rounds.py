@@ -25,7 +25,7 @@ def _gains_less_than(share: float, rounds: int) -> Callable[[list[float], float]
     return lambda values, gap: len(values) > rounds and values[-1] - values[~rounds] < share * gap
 
 
-GLANCE = Effort(0.01, _gains_less_than(0.15, 2), math.inf, at_root=True)
+GLANCE = Effort(0.01, _gains_less_than(0.15, 2), 8, at_root=True)
 ROOT_EFFORT = Effort(0.01, _gains_less_than(0.05, 3), math.inf, at_root=True)
 NODE_EFFORT = Effort(
     0.05,

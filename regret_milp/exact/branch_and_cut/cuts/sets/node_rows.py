@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Floats, Ints, IntTable
+from regret_milp.arrays import Floats, Ints, IntTable, Mask
 from regret_milp.kernels import kernel
-from regret_milp.linear import Entries
+from regret_milp.linear import NO_ENTRIES, Entries, joined
 from regret_milp.trees.graph import CostGraph
 
 from ..order import rise_with_backup
@@ -18,6 +18,19 @@ class Rows(NamedTuple):
     blocks: IntTable
     constant: Floats
     slopes: Entries  # over arcs
+
+    def where(self, keep: Mask) -> "Rows":
+        slopes = self.slopes.where(keep[self.slopes.line])
+        slopes = slopes._replace(line=np.cumsum(keep)[slopes.line] - 1)
+        return Rows(self.blocks[keep], self.constant[keep], slopes)
+
+    def then(self, more: "Rows") -> "Rows":
+        slopes = joined(self.slopes, more.slopes._replace(line=more.slopes.line + len(self.blocks)))
+        blocks = np.concatenate([self.blocks, more.blocks])
+        return Rows(blocks, np.append(self.constant, more.constant), slopes)
+
+
+NO_ROWS = Rows(np.zeros((0, WIDTH), np.int64), np.zeros(0), NO_ENTRIES)
 
 
 def node_rows(graph: CostGraph, best: Ints, backup: Ints) -> Rows:

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Floats, FloatTable, Ints, IntTable, Mask, MaskTable
+from regret_milp.arrays import Floats, FloatTable, Ints, IntTable, Mask
 from regret_milp.kernels import kernel, leaf
 from regret_milp.trees.graph import ROOT, CostGraph
 
-from ...lp.bits import memberships, weigh
 from ...tolerances import WHOLE, ZERO
 from .block import MEMBERS, WIDTH
+from .ragged import Ragged, grouped
 
 SLOTS = 10
 _PROMISE = 0.7  # an arc is nearly tight within this share of the widest arc that x uses
@@ -18,9 +18,9 @@ _TIE_BREAK = 1e-3  # among arcs that are equally tight, the cheaper goes first
 
 
 class Duals(NamedTuple):
-    single: Floats  # y of each single node
-    member: IntTable  # the memberships of the larger sets with y > 0
+    holding: Ragged  # for each node, its sets with y > 0
     y: Floats
+    seen_by: Ints  # for each set, the last call that met it; the last entry counts the calls
 
 
 class Point(NamedTuple):
@@ -37,27 +37,29 @@ class Point(NamedTuple):
     x: FloatTable
     promising: IntTable  # the tails of the arcs that are nearly tight, tightest first, then ROOT
 
+    def for_one_thread(self) -> "Point":
+        return self._replace(duals=self.duals._replace(seen_by=self.duals.seen_by.copy()))
+
 
 @leaf
 def cover(duals: Duals, block: Ints) -> float:
     """The left side of a block's row."""
-    total = 0.0
-    for slot in range(MEMBERS):
-        total += duals.single[block[slot]]
-    for word in range(duals.member.shape[1]):
-        met = spoiled = 0
-        for slot in range(MEMBERS):
-            met |= duals.member[block[slot], word]
-        for slot in range(MEMBERS, WIDTH):
-            spoiled |= duals.member[block[slot], word]
-        total += weigh(met & ~spoiled, word, duals.y)
+    (start, item), total = duals.holding, 0.0
+    call = duals.seen_by[-1] = duals.seen_by[-1] + 1
+    for slot in range(WIDTH - 1, -1, -1):  # the tails first
+        for index in range(start[block[slot]], start[block[slot] + 1]):
+            number = np.uint64(item[index])
+            if slot < MEMBERS and duals.seen_by[number] != call:
+                total += duals.y[number]
+            duals.seen_by[number] = call
     return total
 
 
-def point_of(graph: CostGraph, x: Floats, is_open: Mask, sets: MaskTable, y: Floats) -> Point:
-    """The first sets are the single nodes, in order."""
-    larger = graph.nodes - 1 + (y[graph.nodes - 1 :] > ZERO).nonzero()[0]
-    duals = Duals(np.append(0.0, y[: graph.nodes - 1]), memberships(sets[larger]), y[larger])
+def point_of(graph: CostGraph, x: Floats, is_open: Mask, sets: Ragged, y: Floats) -> Point:
+    """`y` may lack values for the last sets."""
+    paid = np.append(y > ZERO, np.zeros(sets.lists - len(y), np.bool_))
+    sets, y = sets.where(paid), y[y > ZERO]
+    duals = Duals(grouped(sets.item, sets.owner, graph.nodes), y, np.zeros(len(y) + 1, np.int64))
     arc, slack = np.full((graph.nodes, SLOTS), -1), np.full((graph.nodes, SLOTS), np.inf)
     _tightest_arcs(graph, x, duals, arc, slack)
     rows = np.arange(graph.nodes)[:, None]
@@ -78,16 +80,17 @@ def _tightest_arcs(
     graph: CostGraph, x: Floats, duals: Duals, arcs: IntTable, slack: FloatTable
 ) -> None:
     """Each node's arcs that x uses or that have the least slack `l - Σ y`, in no order."""
-    rank = np.zeros(SLOTS)
+    rank, block = np.zeros(SLOTS), np.full(WIDTH, 0)
     for node in range(1, graph.nodes):
         for slot in range(SLOTS):
             rank[slot] = np.inf
-        worst = 0
+        block[0], block[MEMBERS], worst = node, ROOT, 0
+        around = cover(duals, block)
         for arc in range(graph.first[node], graph.first[node + 1]):
-            left = graph.lower[arc] - duals.single[node]
-            for word in range(duals.member.shape[1]):
-                entered = duals.member[node, word] & ~duals.member[graph.tail[arc], word]
-                left -= weigh(entered, word, duals.y)
+            if x[arc] <= ZERO and graph.lower[arc] - around >= rank[worst]:
+                continue
+            block[MEMBERS] = graph.tail[arc]
+            left = graph.lower[arc] - cover(duals, block)
             merit = left if x[arc] <= ZERO else min(left, 0.0) - x[arc] / WHOLE
             if merit < rank[worst]:
                 arcs[node, worst], slack[node, worst], rank[worst] = arc, left, merit
