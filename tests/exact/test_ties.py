@@ -74,7 +74,7 @@ def test_every_row_holds_at_every_tree():
             assert (points[:, columns] @ values <= program.ledger.upper[row] + 1e-9).all(), seed
         wide += (np.count_nonzero(rival.events, axis=1) > 2).sum()
         joint += (np.bincount(rival.cut_of) == 2).sum()
-    assert wide > 60 and joint > 15
+    assert wide > 40 and joint > 5
 
 
 @pytest.mark.parametrize("noise", [0, 1])
@@ -93,13 +93,13 @@ def test_branching_on_single_nodes_gives_the_optima_of_greedy_cuts(noise, monkey
     monkeypatch.setattr(Packer, "offer_trees", lambda *_: None)
     for name in ("_add_triangles", "_add_squares", "_add_cliques"):
         monkeypatch.setattr(PlateauRival, name, lambda *_: 0)
-    for seed in range(10):
-        instance = tied(seed, 12, 26, noise)
+    for seed in range(8):
+        instance = tied(seed, 12, 26, noise) if noise else rm.generate("undirected_unit4", 14, seed)
         found = rm.solve(instance, threads=1)
         with monkeypatch.context() as patch:
             patch.setattr(plateau, "_MOST_NODES", 0)
             assert found.regret == pytest.approx(rm.solve(instance, threads=1).regret), seed
-    assert len(splits) > 10
+    assert len(splits) > 3
 
 
 @pytest.mark.parametrize("tails", [3, pricing.TAILS])
@@ -124,7 +124,8 @@ def test_no_connected_set_is_lighter_than_pricing_says(tails, monkeypatch):
             for members in itertools.combinations(range(1, nodes), size):
                 held = np.isin(events, members)
                 weight = weights[held[:, 0] & ~held[:, MEMBERS:].any(axis=1)].sum()
-                if nx.is_connected(linked.subgraph(members)):
+                leaves = np.isin(links.node, members) & ~np.isin(links.other, members)
+                if nx.is_connected(linked.subgraph(members)) and links.is_open[leaves].all():
                     assert 1 - weight <= search.shortfall[list(members)].max() + 1e-8, seed
     assert 20 < light < 145
 

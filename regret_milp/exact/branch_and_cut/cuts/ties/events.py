@@ -30,6 +30,14 @@ class Components(NamedTuple):
     chance: Floats  # of each set
 
 
+def blocks_of(events: IntTable) -> IntTable:
+    """From rows that hold a node, and then its tails."""
+    blocks = np.zeros((len(events), WIDTH), np.int64)
+    blocks[:, 0] = events[:, 0]
+    blocks[:, MEMBERS : MEMBERS + events.shape[1] - 1] = events[:, 1:]
+    return blocks
+
+
 @leaf
 def _chance(components: Components, node: int, one: int, two: int, three: int) -> float:
     """Of an event with up to three tails. `ROOT` stands for none."""
@@ -130,7 +138,7 @@ def worst_triangles(links: Links, components: Components, excess: Floats) -> Int
 def worst_squares(links: Links, components: Components, excess: Floats) -> IntTable:
     """For each node v, the corners u, a and b of a square, whose `excess` it sets."""
     nodes = len(excess)
-    corners, mass, common = np.full((nodes, 3), 0), np.zeros(nodes), np.full(WIDTH - MEMBERS, 0)
+    corners, mass, common = np.full((nodes, 3), 0), np.zeros(nodes), np.full(TAILS, 0)
     for node in range(1, nodes):
         mass[node] = _chance(components, node, ROOT, ROOT, ROOT)
     for node in range(1, nodes):

@@ -54,7 +54,8 @@ def has_plateau(graph: CostGraph, tree: Ints) -> bool:
 class Links(NamedTuple):
     """Each edge below the plateau's top, from both ends; those of `v` at `first[v]:first[v + 1]`.
 
-    A link is *open* if its edge spans the plateau. The others hold their ends together.
+    A link is *open* if its edge spans the plateau. The others hold their ends together, and so do
+    parallel edges, of which a tree has only one.
     """
 
     first: Ints
@@ -81,5 +82,6 @@ def links_of(ways: Orientation, plateau: Plateau) -> Links:
     order = np.argsort(node, kind="stable")
     node, other, edge = node[order], other[order], edge[order]
     first = np.searchsorted(node, np.arange(graph.nodes + 1))
-    is_open = graph.upper[edge] >= plateau.top
+    _, pair, twins = np.unique(node * graph.nodes + other, return_inverse=True, return_counts=True)
+    is_open = (graph.upper[edge] >= plateau.top) & (twins[pair] == 1)
     return Links(first, node, other, edge, is_open, outwards[order], adjacent)

@@ -10,6 +10,7 @@ from ...tolerances import ZERO
 from ..sets.block import MEMBERS, TAILS, WIDTH
 from ..sets.hypergraph import Hypergraph, hypergraph
 from ..sets.least_cover import DECIDED, Cut, charge, decide, least_cover
+from .events import blocks_of
 from .plateau import Links
 
 
@@ -20,7 +21,9 @@ class Pricing:
     def __init__(self, links: Links, events: IntTable, weights: Floats) -> None:
         nodes = len(links.first) - 1
         is_light = np.bincount(events[:, 0], weights, nodes) < 1 - ZERO
-        barriers, self.size = _barriers(links, np.flatnonzero(is_light[1:]) + 1)
+        barriers, self.size = _barriers(links, np.flatnonzero(is_light & links.may_be_alone))
+        held = ~links.is_open & (links.node != ROOT)  # no component ends at such a link
+        barriers = np.concatenate([barriers, blocks_of(np.c_[links.node, links.other][held])])
         heavy = weights > 0
         weights = np.append(np.ones(len(barriers)), weights[heavy])
         self.rows = hypergraph(np.concatenate([barriers, events[heavy]]), weights, self.size)
@@ -41,14 +44,14 @@ def _barriers(links: Links, nodes: Ints) -> tuple[IntTable, int]:
 
     Neighbours that a block has no room for hang from extra nodes. Also counts all nodes.
     """
-    blocks, size = [], len(links.first) - 1
-    for member in nodes.tolist():
+    events, size = [], len(links.first) - 1
+    for member in nodes[nodes != ROOT].tolist():
         tails = sorted(set(links.other[links.first[member] : links.first[member + 1]].tolist()))
         while len(tails) > TAILS:
-            blocks.append([member, *[ROOT] * (WIDTH - 1 - TAILS), *tails[: TAILS - 1], size])
+            events.append([member, *tails[: TAILS - 1], size])
             member, size, tails = size, size + 1, tails[TAILS - 1 :]
-        blocks.append([member, *[ROOT] * (WIDTH - 1 - len(tails)), *tails])
-    return np.array(blocks, np.int64).reshape(-1, WIDTH), size
+        events.append([member, *tails, *[ROOT] * (TAILS - len(tails))])
+    return blocks_of(np.array(events, np.int64).reshape(-1, 1 + TAILS)), size
 
 
 @leaf

@@ -4,17 +4,18 @@ import numpy as np
 
 from regret_milp.arrays import Floats, Ints, IntTable, Mask, MaskTable
 from regret_milp.linear import NO_ENTRIES, Entries, joined, ones_at
+from regret_milp.trees.graph import ROOT
 
 from ...lp.bits import distinct, memberships
 from ...lp.ledger import Kind
 from ...lp.program import TreeProgram
 from ...tolerances import LEAST_GAIN, ZERO
 from ..greedy import GreedyCuts
-from ..sets.block import MEMBERS, WIDTH
+from ..sets.block import WIDTH
 from ..sets.hypergraph import covering
 from ..sets.ragged import of_sizes
 from .conflicts import conflicts_of, grown_cliques
-from .events import Components, link_chances, worst_squares, worst_stars, worst_triangles
+from .events import Components, blocks_of, link_chances, worst_squares, worst_stars, worst_triangles
 from .packing import Packer
 from .plateau import links_of, widest_plateau
 from .pricing import Pricing
@@ -51,10 +52,7 @@ class PlateauRival(GreedyCuts):
         used = chance > ZERO
         components = Components(alone, memberships(self.sets[used]), chance[used])
         least = max(violation / self.height / 5, LEAST_GAIN)
-        usage, chances = (
-            program.usage[self.links.edge] * self.links.is_open,
-            link_chances(self.links, components),
-        )
+        usage, chances = program.usage[self.links.edge], link_chances(self.links, components)
         return (
             super().separate(violation)
             + self._add_node_rows(components, least)
@@ -94,25 +92,20 @@ class PlateauRival(GreedyCuts):
         if count := int(light.sum()):
             line, event, _ = held.where(light[held.line])
             cuts = ones_at(np.cumsum(light)[line] - 1, self.cut_of[event])
-            self.program.add_rival_columns(
-                np.zeros(count), np.full(count, 2.0), cuts, worth=self.height
-            )
+            bounds = np.zeros(count), np.full(count, 2.0)  # the rows hold it to 1, with duals
+            self.program.add_rival_columns(*bounds, cuts, worth=self.height)
             self.sets = np.concatenate([self.sets, sets[light]])
         return count
 
     def _add_rows(self, limit: float, arcs: Entries, *events: IntTable) -> int:
-        """Row `k` is: the sum of the events `events[:][k]` is at most `limit` plus `arcs`.
+        """Row `k` is: the sum of row `k` of each of `events` is at most `limit` plus `arcs`.
 
         Each event is given as its node, and then its tails.
         """
         count, given = len(events[0]), np.concatenate(events)
         if count:
-            line, blocks = np.arange(len(given)) % count, np.zeros((len(given), WIDTH), np.int64)
-            blocks[:, 0], blocks[:, MEMBERS : MEMBERS + given.shape[1] - 1] = (
-                given[:, 0],
-                given[:, 1:],
-            )
-            line, blocks = line[blocks[:, 0] > 0], blocks[blocks[:, 0] > 0]
+            possible = np.flatnonzero(given[:, 0] != ROOT)
+            line, blocks = possible % count, blocks_of(given[possible])
             held, first = _events_of_sets(blocks, self.sets), self.columns - 1
             own = joined(
                 ones_at(line, first + blocks[:, 0]),
@@ -125,7 +118,7 @@ class PlateauRival(GreedyCuts):
 
     def _on_edges(self, links: Ints) -> Entries:
         edges = ones_at(np.arange(len(links)), self.links.edge[links])
-        return self.program.ways.on_arcs(edges.where(self.links.is_open[links]))
+        return self.program.ways.on_arcs(edges)
 
     def _add_node_rows(self, components: Components, least: float) -> int:
         chance = self.program.rival_values[self.columns + self.nodes - 1 :]
@@ -140,12 +133,11 @@ class PlateauRival(GreedyCuts):
     def _add_stars(self, components: Components, chances: Floats, least: float) -> int:
         links, excess = self.links, np.zeros(self.nodes)
         away = self.program.x[links.outwards] * (links.outwards >= 0)
-        stars = worst_stars(links, components, (chances - away) * links.is_open, away, excess)
+        stars = worst_stars(links, components, chances - away, away, excess)
         stars = stars[excess > least]
         line, slot = (stars >= 0).nonzero()
-        arcs = Entries(
-            line, links.outwards[stars[line, slot]], 1 / ((stars >= 0).sum(axis=1) - 1)[line]
-        )
+        rays = np.bincount(line)[line]
+        arcs = Entries(line, links.outwards[stars[line, slot]], 1 / (rays - 1))
         events = np.c_[links.node[stars[:, 0]], links.other[stars] * (stars >= 0)]
         return self._add_rows(0.0, arcs.where(arcs.across >= 0), events)
 
@@ -167,9 +159,8 @@ class PlateauRival(GreedyCuts):
         corners = worst_squares(self.links, components, excess)
         nodes = np.flatnonzero(excess > least)
         other, sides = corners[nodes, 0], corners[nodes, 1:]
-        return self._add_rows(
-            1.0, NO_ENTRIES, np.c_[nodes, other, sides], np.c_[other, nodes, sides]
-        )
+        events = np.c_[nodes, other, sides], np.c_[other, nodes, sides]
+        return self._add_rows(1.0, NO_ENTRIES, *events)
 
     def _add_cliques(self, alone: Floats, least: float) -> int:
         starts, order = np.flatnonzero(alone > least), np.argsort(-alone[1:], kind="stable") + 1
@@ -177,9 +168,8 @@ class PlateauRival(GreedyCuts):
         cliques = distinct(cliques[cliques @ alone > 1 + least])
         if count := len(cliques):
             line, node = cliques.nonzero()
-            self.program.add_cuts(
-                np.ones(count), NO_ENTRIES, ones_at(line, self.columns - 1 + node)
-            )
+            singles = ones_at(line, self.columns - 1 + node)
+            self.program.add_cuts(np.ones(count), NO_ENTRIES, singles)
         return count
 
 
