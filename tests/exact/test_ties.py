@@ -1,6 +1,7 @@
 """The relaxation for a band of ties, against every tree and every set."""
 
 import itertools
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -91,10 +92,12 @@ def test_branching_on_single_nodes_gives_the_optima_of_greedy_cuts(noise, monkey
     splits, split = [], WholeColumns.split
     monkeypatch.setattr(WholeColumns, "split", lambda *given: splits.append(1) or split(*given))
     monkeypatch.setattr(Packer, "offer_trees", lambda *_: None)
-    for name in ("_add_triangles", "_add_squares", "_add_cliques"):
+    for name in ("_add_stars", "_add_triangles", "_add_squares", "_add_cliques"):
         monkeypatch.setattr(PlateauRival, name, lambda *_: 0)
     for seed in range(8):
-        instance = tied(seed, 12, 26, noise) if noise else rm.generate("undirected_unit4", 14, seed)
+        instance = rm.generate("undirected_unit4", 12, seed)
+        blur = noise * np.random.default_rng(seed).random((2, len(instance.lower))) / 10
+        instance = replace(instance, lower=instance.lower - blur[0], upper=instance.upper + blur[1])
         found = rm.solve(instance, threads=1)
         with monkeypatch.context() as patch:
             patch.setattr(plateau, "_MOST_NODES", 0)
