@@ -69,7 +69,7 @@ def test_no_tree_has_an_lp_value_above_its_regret(kind, monkeypatch):
         for tree in allowed_trees(incumbent)[:60]:
             state = start
             for edge in tree:
-                state = program.open_arcs.with_edge(state, edge, ON)
+                program.open_arcs.fix_edge(state := state.copy(), edge, ON)
             program.set_state(state)
             assert program.solve()
             assert program.value <= worst_case(incumbent.graph, tree).regret + 1e-6

@@ -69,6 +69,7 @@ class GreedyCuts(CuttingPlanes):
         levels = np.unique(ends[np.linspace(0, len(ends) - 1, bands + 1).astype(int)])
         in_tree, pieces = graph.mask(tree), []
         for band, (low, high) in enumerate(pairwise(levels)):
+            self.program.run.check()
             bottom, top = np.maximum(graph.lower, low), np.minimum(graph.upper, high)
             label = exchange_labels(
                 graph._replace(lower=np.where(bottom < high, bottom, np.inf)), tree, in_tree
@@ -85,6 +86,7 @@ class GreedyCuts(CuttingPlanes):
         return np.clip(level[self.edge], self.bottom, self.top) - self.bottom
 
     def _add(self, rise: Floats, terms: Mask) -> None:
+        self.program.run.check()
         self.recent.append(rise)
         pieces = (terms[self.term] & (rise > 0)).nonzero()[0]
         line = (np.cumsum(terms) - 1)[self.term[pieces]]

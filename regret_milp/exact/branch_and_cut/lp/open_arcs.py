@@ -51,19 +51,19 @@ class OpenArcs:
     def split(self, state: State, edge: int, side: int) -> State:
         """One side of a branch. On side 1 the tree has the edge, or in a digraph a cheaper arc into
         the same node: ruling out just one of many like arcs would only move x to the next."""
+        state = state.copy()
         if not self.ways.problem.directed:
-            return self.with_edge(state, edge, ON if side else OFF)
-        head, state = self.ways.graph.head[edge], state.copy()
+            self.fix_edge(state, edge, ON if side else OFF)
+            return state
+        head = self.ways.graph.head[edge]
         start, stop = self.graph.first[head : head + 2]
         dearer = self.arcs.searchsorted(edge, "right")
         state[slice(dearer, stop) if side else slice(start, dearer)] = OFF
         return state
 
-    def with_edge(self, state: State, edge: int, side: int) -> State:
-        """A copy of `state` with one more edge fixed."""
+    def fix_edge(self, state: State, edge: int, side: int) -> None:
         arcs = [arc for arc in self.ways.arcs_of[edge] if arc >= 0 and self.is_open[arc]]
         ways = [choice for choice in self.number[arcs] if state[choice] != OFF]
-        state = state.copy()
         if side == ON and not ways:
             state[:] = OFF
         elif side == ON and len(ways) == 1:
@@ -71,4 +71,3 @@ class OpenArcs:
             others = state[self.graph.first[head] : self.graph.first[head + 1]]
             others[others == FREE] = OFF
         state[ways] = side
-        return state

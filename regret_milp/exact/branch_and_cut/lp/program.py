@@ -53,9 +53,9 @@ class TreeProgram:
             self.ledger.add_rows(Kind.BASE, LinearRows.one(1, 1, extra), keep=True)
         if len(incumbent.rules.rows.lower):
             self._add_side_rows(incumbent.rules.rows)
-        state = self.state
+        state = self.state.copy()
         for edge in incumbent.rules.required.nonzero()[0].tolist():
-            state = self.open_arcs.with_edge(state, edge, ON)
+            self.open_arcs.fix_edge(state, edge, ON)
         self.set_state(state)
         self.add_arcs(arcs[is_open[arcs]])
 
