@@ -1,9 +1,9 @@
 """The simulated recordings of the coverage study, each with its true information."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from itertools import product
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
@@ -19,20 +19,42 @@ from estimators.simulate.var import VarNetwork, gaussian_directed_information
 Draw = Callable[[Generator, int], Any]
 # Such a record often shows no sign of what it has missed.
 BEYOND_REACH = ("a switch that the record may not hold", "a drift buried in noise")
-LONG_RUN = 4_000_000  # rows that stand in for the truth where it has no formula
+LONG_RUN = 2_000_000  # rows that stand in for the truth where it has no formula
 
 
 @dataclass(frozen=True)
 class Process:
     draw: Draw
     truth: Callable[[int], Floats]  # at a given order; 0 for independent rows
+    covariances: Callable[[int], Floats] | None = None  # of a Gaussian one, up to a given lag
 
     def truth_for(self, intervals: estimators.Intervals) -> Floats:
-        return self._truth_at(intervals.order)
+        """For the lags that the intervals have, and what they are given."""
+        plain = intervals.far_to is None and not (intervals.same_step or intervals.given)
+        if plain or self.covariances is None:
+            return self._truth_at(intervals.near)
+        return information_in(self.covariances(intervals.order), intervals)
 
     @cached_property
     def _truth_at(self) -> Callable[[int], Floats]:
         return cache(self.truth)
+
+
+def information_in(covariances: Floats, intervals: estimators.Intervals) -> Floats:
+    """Pair by pair, from the variances that each one's terms leave. Given signals come last."""
+
+    def left(terms: list[tuple[int, int]]) -> float:
+        signals, lags = np.transpose(terms)
+        ahead = covariances[np.abs(lags - lags[:, None]), signals[:, None], signals]
+        return np.linalg.cholesky(np.where(lags >= lags[:, None], ahead, ahead.T))[-1, -1]
+
+    truth = np.zeros(intervals.lower.shape)
+    for source, target in permutations(range(len(truth)), 2):
+        own, added = intervals.lags(source, target)
+        kept = [*product(intervals.given, range(intervals.near + 1)), *product([target], own)]
+        both = [*kept, *product([source], added)]
+        truth[source, target] = np.log(left([*kept, (target, 0)]) / left([*both, (target, 0)]))
+    return truth
 
 
 @dataclass(frozen=True)
@@ -56,19 +78,31 @@ def hub(size: int, memory: float, link: float) -> Floats:
     return coefficients
 
 
-def linear(coefficients: Any, noise: Any = 0.0) -> Process:
+def linear(coefficients: Any, noise: Any = 0.0, shocks: Any = None) -> Process:
     """A VAR, seen through white noise with this standard deviation for each signal."""
-    network = VarNetwork(coefficients)
+    network = VarNetwork(coefficients, shocks)
 
     def draw(random: Generator, rows: int) -> Floats:
         return network.sample(rows, seed=random) + noise * random.normal(size=(rows, network.size))
 
-    def truth(order: int) -> Floats:
-        covariances = network.autocovariances(order)
-        covariances[0] += np.eye(network.size) * np.square(noise)
-        return gaussian_directed_information(covariances)
+    @cache
+    def covariances(lags: int) -> Floats:
+        result = network.autocovariances(lags)
+        result[0] += np.eye(network.size) * np.square(noise)
+        return result
 
-    return Process(draw, truth)
+    return Process(
+        draw, lambda order: gaussian_directed_information(covariances(order)), covariances
+    )
+
+
+def delayed(links: dict[tuple[int, int, int], float], size: int) -> Process:
+    """From the strength of each (source, target, lag)."""
+    coefficients = np.zeros((max(lag for *_, lag in links), size, size))
+    coefficients[0] = 0.4 * np.eye(size)
+    for (source, target, lag), strength in links.items():
+        coefficients[lag - 1, target, source] = strength
+    return linear(coefficients)
 
 
 def shocked_chain(size: int, link: float, shocks: Callable[[Generator, tuple], Floats]) -> Process:
@@ -131,7 +165,7 @@ def hidden_switches(symbols: int, stay: float, fidelity: float, *, coupled: bool
 
 
 def altered(process: Process, change: Callable[[Generator, Floats], Any]) -> Process:
-    return Process(lambda random, rows: change(random, process.draw(random, rows)), process.truth)
+    return replace(process, draw=lambda random, rows: change(random, process.draw(random, rows)))
 
 
 def with_gaps(process: Process, share: float) -> Process:
@@ -163,10 +197,10 @@ def signs(correlation: float, memory: float) -> Process:
 
 
 def in_trials(process: Process, trials: int) -> Process:
-    return Process(
-        lambda random, rows: [process.draw(random, rows // trials) for _ in range(trials)],
-        process.truth,
-    )
+    def draw(random: Generator, rows: int) -> list[Floats]:
+        return [process.draw(random, rows // trials) for _ in range(trials)]
+
+    return replace(process, draw=draw)
 
 
 def by_long_run(draw: Draw, **options: Any) -> Process:
@@ -313,6 +347,7 @@ def _groups() -> Iterator[tuple[str, dict[str, Any], dict[str, Process], tuple[i
     yield "Poisson", first | {"model": "poisson"}, rates, (300, 2000)
 
     yield from _slow_groups()
+    yield from _question_groups()
 
     gaussian_rows = {f"correlation {r}": correlated_rows(6, r) for r in (0, 0.05, 0.6, 0.99)}
     gaussian_rows |= {"Student 5": correlated_rows(6, 0.5, 5), "fifty": correlated_rows(50, 0.5)}
@@ -392,3 +427,84 @@ def _slow_groups() -> Iterator[tuple[str, dict[str, Any], dict[str, Process], tu
     }
     yield BEYOND_REACH[0], first, unseen, (1000,)
     yield BEYOND_REACH[1], first, buried, sizes[:1]
+
+
+def _question_groups() -> Iterator[tuple[str, dict[str, Any], dict[str, Process], tuple[int, ...]]]:
+    first, sizes, alike = {"order": 1}, (500, 3000), (np.eye(5) + 1) / 2
+    plain = {"zeros": linear(chain(5, 0.5, 0)), "chain": linear(chain(5, 0.5, 0.3))}
+    moving = plain | {
+        "dense, shared shocks": linear(VarNetwork.random(5, seed=2).coefficients, shocks=alike),
+        "faint, shared shocks": linear(chain(5, 0.5, 0.05), shocks=0.95 * np.eye(5) + 0.05),
+        "slow, shared shocks": linear(chain(5, 0.97, 0.02), 0.5, alike),
+    }
+    moving["gaps"] = with_gaps(moving["dense, shared shocks"], 0.1)
+    moving["trials"] = in_trials(moving["dense, shared shocks"], 20)
+    yield "same step", first | {"same_step": True}, moving, sizes
+    yield (
+        "same step",
+        {"same_step": True},
+        {f"chosen order, {k}": v for k, v in plain.items()},
+        sizes,
+    )
+    yield "given", {"order": 2, "given": [4]}, moving, sizes
+    yield (
+        "given",
+        first | {"given": [4], "same_step": True},
+        {f"same step, {k}": v for k, v in moving.items()},
+        sizes[:1],
+    )
+    for model, change in (("copula", np.exp), ("discrete", np.sign), ("poisson", None)):
+
+        def draw(random: Generator, rows: int, change: Any = change) -> Floats:
+            data = VarNetwork(chain(3, 0.4, 0.3), alike[:3, :3]).sample(rows, seed=random)
+            return change(data) if change else random.poisson(np.exp(data / 2))
+
+        for group, options in (("same step", {"same_step": True}), ("given", {"given": [2]})):
+            options |= {"model": model}
+            yield f"{group}, {model}", first | options, {model: by_long_run(draw, **options)}, sizes
+
+    def plus(shape: Callable[[Floats], Floats]) -> Callable[[Generator, Floats], Floats]:
+        return lambda _, data: data + shape(np.arange(len(data)))[:, None] * np.linspace(1, 2, 5)
+
+    gappy = plain | {"gaps": with_gaps(plain["chain"], 0.1)}
+    for group, options, shape in (
+        ("season", {"season": 24}, lambda time: 2.0 * (time % 24 < 6)),
+        ("season", {"season": 91.3}, lambda time: np.exp(np.sin(2 * np.pi * time / 91.3))),
+        (
+            "detrend",
+            {"detrend": True},
+            lambda time: np.sin(5 * time / time[-1]) + 4 * time / time[-1],
+        ),
+        ("season and detrend", {"season": 7, "detrend": True}, lambda time: time % 7 + time / 200),
+    ):
+        shifted = {f"{options}, {k}": altered(v, plus(shape)) for k, v in gappy.items()}
+        yield group, first | options, shifted, sizes
+
+    def unlinked(model: str, shape: Callable[[Floats], Floats]) -> Process:
+        def draw(random: Generator, rows: int) -> Floats:
+            level = np.tile(shape(np.arange(rows))[:, None], 4)
+            return random.poisson(np.exp(level)) if model == "poisson" else random.normal(level) > 0
+
+        return Process(draw, lambda _: np.zeros((4, 4)))
+
+    for model in ("discrete", "poisson"):
+        for option, value, shape in (
+            ("season", 50.5, lambda time: np.sin(2 * np.pi * time / 50.5)),
+            ("detrend", True, lambda time: np.cos(4 * time / time[-1])),
+        ):
+            options = first | {"model": model, option: value}
+            yield (
+                f"season or detrend, {model}",
+                options,
+                {option: unlinked(model, shape)},
+                (1000, 5000),
+            )
+
+    delays = {
+        "2, 6, 15, 31": delayed(
+            {(0, 1, 2): 0.4, (1, 2, 6): 0.4, (1, 3, 15): 0.4, (0, 4, 31): 0.4}, 5
+        ),
+        "barely shown": delayed({(0, 1, 12): 0.11, (2, 3, 20): 0.13}, 4),
+        "own cycle": delayed({(0, 0, 24): 0.4, (0, 1, 20): 0.3}, 3),
+    }
+    yield "long delays", {}, delays, (2000, 6000)

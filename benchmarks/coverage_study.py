@@ -10,7 +10,6 @@ import argparse
 import re
 import sys
 import zlib
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -112,13 +111,16 @@ def main() -> int:
     parser.add_argument("--only", default="", help="the groups whose name matches this pattern")
     parser.add_argument("--each", action="store_true", help="print every setting")
     options = parser.parse_args()
-    chosen = [setting for setting in settings() if re.search(options.only, setting.group)]
+    groups: dict[str, list[Setting]] = {}
+    for setting in settings():
+        if re.search(options.only, setting.group):
+            groups.setdefault(setting.group, []).append(setting)
     fewest = binom.ppf(0.001, options.replicates, CONFIDENCE) / options.replicates
 
     failed = False
     print("| Group | Settings | Worst coverage | Mean coverage | Mean width | Worst loss bound |")
     print("|---" * 6 + "|")
-    for group, members in groupby(chosen, key=lambda setting: setting.group):
+    for group, members in groups.items():
         outcomes = []
         for setting in members:
             verdicts = [

@@ -7,133 +7,138 @@ from inspect import signature
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from estimators.arrays import Flags, Floats
+from estimators.advice import cycle_advice, same_step_advice
+from estimators.arrays import Floats
 from estimators.checks import check_share, listed
+from estimators.data.labels import named
 from estimators.data.recording import Recording
-from estimators.data.sample import Sample
-from estimators.data.screening import check_signals
-from estimators.data.timeline import complete_rows, usable_rows
+from estimators.data.sample import Sample, far_lags
+from estimators.data.timeline import complete_rows, times_of
 from estimators.intervals.default import default_bounds
 from estimators.intervals.method import Bounds, Estimation
 from estimators.intervals.result import Intervals
 from estimators.intervals.scenarios import Scenarios
 from estimators.intervals.table import INTERVALS
 from estimators.models.choice import check_fit, choose_model
-from estimators.models.far_lags import choose_far_lags
-from estimators.models.order import choose_order
-from estimators.models.table import Model
+from estimators.models.table import MODELS, Model
+from estimators.question import Question
+from estimators.sampling import chosen_sample
 
 Method = Callable[[Estimation], Bounds]
 
 
 def estimate_pairs(
-    recording: Recording,
-    model: Model | None,
-    order: int | None,
-    confidence: float,
-    method: Method,
-    *,
-    unordered: bool = False,
+    recording: Recording, model: Model | None, question: Question, confidence: float, method: Method
 ) -> Intervals:
     check_share("confidence", confidence)
-    labels = recording.labels
-    if len(labels) < 2:
-        found = f"only {listed(labels)}" if labels else "none"
+    # The paper's methods know of one order for all pairs, and of one set of rows.
+    uniform = getattr(method, "func", method) is not default_bounds
+    given = named(question.given, recording.labels)
+    if len(others := [label for label in recording.labels if label not in given]) < 2:
+        found = f"only {listed(others)}" if others else "none"
         why = " ".join(recording.notices)
         raise ValueError(f"at least two signals are needed, and there is {found}. {why}".strip())
     if model is None:
         model, notice = choose_model(recording)
         recording = recording.noting(notice)
-    check_fit(recording, model)
-    # The paper's methods know of one order for all pairs, and of one set of rows.
-    uniform = getattr(method, "func", method) is not default_bounds
-    pairwise = model.pair_rows and not uniform
-    recording, history = complete_rows(recording, pairwise=pairwise)
-    rows = usable_rows(history, 1 if order is None else order)
-    if unordered:  # so that each batch is a fair sample
-        recording = recording.taking(np.random.default_rng(0).permutation(rows))
-    values, missing = _prepared(model, recording)
-    sample = Sample(values, labels, rows, 1 if order is None else order, missing, history=history)
-    notices, reach = list(recording.notices), sample.order
-    if order is None:
-        sample, reach = _with_chosen_lags(sample, model, uniform, notices)
-    evidence = model.evidence(sample)
-    if sample.far is not None:  # the best of so many lags gains this much by chance
-        evidence.bias_high += (sample.far > 0) * 2 * np.log(reach)
-    bounds = method(
-        Estimation(sample, model, evidence, confidence, notices, unordered, recording.from_events)
+    _check_pairing(model, question, uniform)
+    check_fit(
+        recording.without(given) if given and model.takes in ("numbers", "counts") else recording,
+        model,
     )
-    lower, estimate, upper, plugin = (
-        _tidy(part, sample) for part in (*bounds[:3], evidence.plugin)
+
+    steps, trials = times_of(recording)
+    recording = replace(recording, steps=steps, trials=trials)
+    recording, history = complete_rows(
+        recording, pairwise=model.pair_rows and not uniform, needed=given
     )
-    p_value, unseen = bounds.p_value, _tidy(bounds.unseen + np.zeros_like(lower), sample)
-    if p_value is not None and not sample.order:
-        p_value = np.minimum(p_value, p_value.T)
+    if question.unordered:  # so that each batch is a fair sample
+        recording = recording.taking(np.random.default_rng(0).permutation(len(history)))
+    notices = list(recording.notices)
+    sample, reach = chosen_sample(recording, history, model, question, uniform, notices)
+
+    def measured(sample: Sample) -> Estimation:
+        evidence = model.evidence(sample)
+        if sample.far is not None and not sample.same_step:
+            evidence.bias_high += (
+                (sample.far > 0) * 2 * np.log(reach)
+            )  # what a search gains by chance
+        return Estimation(
+            sample, model, evidence, confidence, notices, question, recording.from_events
+        )
+
+    estimation = measured(sample)
+    evidence = estimation.evidence
+    if sample.order and model.conditional and not uniform:
+        notices += [] if question.same_step else same_step_advice(sample, evidence)
+        notices += [] if question.season else cycle_advice(sample, *times_of(recording))
+    bounds = lagged = method(estimation)
+    if question.same_step:
+        present = measured(replace(sample, same_step=True))
+        bounds = _with_same_step(lagged, method(present), evidence.cap)
+        evidence.add(present.evidence)
+
+    lower, estimate, upper, plugin, unseen = (
+        _tidy(part, sample)
+        for part in (*bounds[:3], evidence.plugin, bounds.unseen + 0 * evidence.plugin)
+    )
+    p_value = bounds.p_value
+    far = (
+        None
+        if sample.far is None
+        else far_lags(sample.far, sample.symbolic) * (sample.far > 0)[..., None]
+    )
     return Intervals(
         lower=lower,
         estimate=estimate,
         upper=upper,
         plugin=plugin,
-        labels=labels,
+        labels=sample.labels,
         model=model.name,
         order=sample.longest_lag,
         confidence=float(confidence),
-        rows=int(np.median(evidence.size[~np.eye(len(labels), dtype=bool)])),
-        notices=tuple(notices),
-        p_value=p_value,
+        rows=int(np.median(evidence.size[~np.eye(len(lower), dtype=bool)])),
+        notices=tuple(dict.fromkeys(notices)),
+        p_value=p_value if p_value is None or sample.order else np.minimum(p_value, p_value.T),
         tick=recording.tick,
-        scenarios=Scenarios(
-            Bounds(lower, estimate, upper, unseen=unseen), evidence.errors, evidence, sample.order
-        ),
+        delay=evidence.delay,
+        near=sample.order,
+        far_from=None if far is None else far[..., 0],
+        far_to=None if far is None else far[..., -1],
+        same_step=bool(question.same_step),
+        given=tuple(given),
+        season=None if question.season is None else float(question.season),
+        detrend=bool(question.detrend),
+        lagged_lower=_tidy(lagged.lower, sample) if question.same_step else None,
+        lagged_upper=_tidy(lagged.upper, sample) if question.same_step else None,
+        scenarios=Scenarios(Bounds(lower, estimate, upper, unseen=unseen), evidence, sample.order),
     )
 
 
-def _prepared(model: Model, recording: Recording) -> tuple[NDArray, Flags | None]:
-    """`Sample.values` and `Sample.missing`."""
-    labels = recording.labels
-    missing = np.isnan(recording.values) if len(recording.unfinished) else None
-    if missing is None or not missing.any():
-        check_signals(recording.values, labels)
-        return model.prepare(recording.values), None
-    alike: dict[bytes, list[int]] = {}
-    for signal, gaps in enumerate(missing):
-        alike.setdefault(gaps.tobytes(), []).append(signal)
-    values = np.zeros(missing.shape, np.uint8)
-    for signals in alike.values():
-        cells = np.ix_(signals, ~missing[signals[0]])
-        check_signals(recording.values[cells], tuple(labels[signal] for signal in signals))
-        known = model.prepare(recording.values[cells])
-        values = values.astype(np.result_type(values, known), copy=False)
-        values[cells] = known
-    return values, missing
+def _check_pairing(model: Model, question: Question, uniform: bool) -> None:
+    for option in question.extras:
+        if not model.conditional:
+            models = ", ".join(name for name, each in MODELS.items() if each.conditional)
+            raise ValueError(
+                f"{option} does not go with the {model.name} model; use one of {models}"
+            )
+        if uniform:
+            raise ValueError(f"{option} goes with the default interval only")
 
 
-def _with_chosen_lags(
-    sample: Sample, model: Model, uniform: bool, notices: list[str]
-) -> tuple[Sample, int]:
-    """At the order and the far lags that the data choose; and the longest lag that was tried."""
-    history = sample.history
-    assert history is not None
-    order = choose_order(model, sample)
-    sample = replace(sample, rows=usable_rows(history, order), order=order)
-    notices.append(f"Chose order {order}, by the Bayesian information criterion.")
-    far, reach = choose_far_lags(sample)
-    if far is None:
-        return sample, reach
-    sample, found = replace(sample, far=far), listed(np.unique(far[far > 0]).tolist())
-    if uniform:
-        sample = replace(sample, order=int(far.max()), far=None)
-        notices[-1] = f"Chose order {sample.order}, the longest lag at which a link shows."
-    else:
-        notices.append(
-            f"Of the lags up to {reach}, these show too: {found}. "
-            f"Only the pairs concerned get them, which makes the order {sample.longest_lag} in all."
-        )
-    if uniform or not model.pair_rows:
-        sample = replace(sample, rows=usable_rows(history, sample.longest_lag))
-    return sample, reach
+def _with_same_step(lagged: Bounds, present: Bounds, cap: Floats | float) -> Bounds:
+    """The sum of the two parts. Both directions get one interval for the part that they share, so
+    that chance differences in its width cannot choose between them."""
+    assert lagged.p_value is not None and present.p_value is not None
+    upper = np.minimum(lagged.upper + np.maximum(present.upper, present.upper.T), cap)
+    return Bounds(
+        lower=np.minimum(lagged.lower + np.minimum(present.lower, present.lower.T), upper),
+        estimate=np.minimum(lagged.estimate + present.estimate, upper),
+        upper=upper,
+        p_value=np.minimum(lagged.p_value, np.maximum(present.p_value, present.p_value.T)),
+        unseen=np.maximum(lagged.unseen, present.unseen),
+    )
 
 
 def _tidy(matrix: Floats, sample: Sample) -> Floats:

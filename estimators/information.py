@@ -12,6 +12,7 @@ from estimators.estimation import Method, estimate_pairs, interval_method
 from estimators.intervals.result import Intervals
 from estimators.models.choice import for_spike_model
 from estimators.models.table import Model, named_model
+from estimators.question import Question
 
 
 def directed_information(
@@ -24,6 +25,10 @@ def directed_information(
     difference: bool = False,
     bins: int | None = None,
     bin_width: float | None = None,
+    same_step: bool = False,
+    given: Names = None,
+    season: float | None = None,
+    detrend: bool = False,
     interval: str | Method = "default",
     **options: Any,
 ) -> Intervals:
@@ -32,7 +37,8 @@ def directed_information(
     Args:
         data: A DataFrame, an xarray or an (n, m) array whose rows are time. Several trials come
             as a list of those, or as a (trials, n, m) array. A clock among the columns or in the
-            index orders the rows. No lag crosses an absent row or a missing value.
+            index orders the rows. No lag crosses an absent row, and each pair uses the rows that it
+            has.
         order: How many past steps count. By default it is chosen from the data.
         model: A name in `MODELS`, or a `Model`. By default it is chosen from the data.
         confidence: The chance that all the intervals hold at once.
@@ -41,6 +47,10 @@ def directed_information(
         bins: Cut each signal into this many equally full bins: the model "quantile".
         bin_width: Read `data` as spikes, and count them in bins this wide. They come as a table
             of unit and time, or as a list or dict with each unit's times.
+        same_step: Count the source's present value too, for influence faster than the sampling.
+        given: Columns that are no nodes, such as a stimulus. Their present and past are given.
+        season: A cycle of this many rows is given.
+        detrend: The record's slow drift is given.
         interval: A name in `INTERVALS`.
         options: Those of `Layout`, such as `time`, `long` and `missing`, and the interval's own.
 
@@ -52,16 +62,17 @@ def directed_information(
     ('gaussian', 1, [[False, True], [False, False]])
     """
     order = None if order is None else whole_number("order", order, 1)
+    question = Question(order, same_step, given, season, detrend)
     layout = Layout.taken_from(options, trial=trial)
     method = interval_method(interval, options)
     chosen = named_model(model, bins)
     if bin_width is None:
-        recording = read(data, layout, in_time=True)
+        recording = read(data, layout, in_time=True, keep=given)
     else:
-        recording, chosen = for_spike_model(binned_spikes(data, bin_width, layout), chosen)
+        recording, chosen = for_spike_model(binned_spikes(data, bin_width, layout, given), chosen)
     if difference:
         recording = differenced(recording)
-    return estimate_pairs(recording, chosen, order, confidence, method)
+    return estimate_pairs(recording, chosen, question, confidence, method)
 
 
 def mutual_information(
@@ -70,6 +81,7 @@ def mutual_information(
     model: str | Model | None = None,
     confidence: float = 0.95,
     bins: int | None = None,
+    given: Names = None,
     unordered: bool = False,
     interval: str | Method = "default",
     **options: Any,
@@ -91,5 +103,6 @@ def mutual_information(
     chosen = named_model(model, bins)
     if chosen and not chosen.independent_rows:
         raise ValueError(f"the {chosen.name} model is for rows in time, not for independent rows")
-    recording = read(data, layout, in_time=False)
-    return estimate_pairs(recording, chosen, 0, confidence, method, unordered=unordered)
+    recording = read(data, layout, in_time=False, keep=given)
+    question = Question(0, given=given, unordered=unordered)
+    return estimate_pairs(recording, chosen, question, confidence, method)

@@ -1,7 +1,7 @@
 """Checked signals, the rows of them that have a past, and the terms that each pair is fitted on."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -44,6 +44,12 @@ def far_lags(centre: Integers | int, symbolic: bool) -> NDArray:
     return np.add.outer(centre, [0] if symbolic else [-1, 0, 1])
 
 
+def within_strata(values: NDArray, strata: Integers) -> Floats:
+    """Each value less its signal's mean in its stratum."""
+    sizes = np.maximum(np.bincount(strata), 1)
+    return np.array([each - (np.bincount(strata, each) / sizes)[strata] for each in values])
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     """What a model is fitted to. No lag of a row in `rows` crosses a break in the record."""
@@ -81,6 +87,26 @@ class Sample:
     def moments(self) -> tuple[Floats, Floats]:
         """Means [lag, series] and covariances [lag, lag, series, series]. Do not write."""
         return lagged_moments(self.series, self.rows, self.order)
+
+    @cached_property
+    def net_of_conditions(self) -> "Sample":
+        """The values less their fit on the conditions. Symbols become numbers, by their codes."""
+        if self.conditions is None:
+            return self
+        if self.symbolic:
+            return replace(
+                self, values=within_strata(self.values, self.conditions[0]), conditions=None
+            )
+        design = np.vstack([np.ones(self.values.shape[1]), self.conditions])
+        known = design[:, self.rows]
+        products, values = known @ known.T, self.values.copy()
+        for signal, out in enumerate(values):
+            lacking = known[:, ~self.usable(((signal, 0),))]  # where the values are 0
+            own = products - lacking @ lacking.T + 1e-9 * self.size * np.eye(len(design))
+            out -= np.linalg.solve(own, known @ out[self.rows]) @ design
+        if self.missing is not None:
+            values[self.missing] = 0
+        return replace(self, values=values, conditions=None)
 
     @cached_property
     def batch_edges(self) -> Integers:

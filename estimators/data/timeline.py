@@ -1,5 +1,6 @@
 """Which rows can be used: gaps, trials and differences."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,14 +22,18 @@ def differenced(recording: Recording) -> Recording:
     return replace(recording, values=changes, starts=starts).taking(np.flatnonzero(~first[:-1]))
 
 
-def complete_rows(recording: Recording, *, pairwise: bool = False) -> tuple[Recording, Integers]:
+def complete_rows(
+    recording: Recording, *, pairwise: bool = False, needed: Sequence[Hashable] = ()
+) -> tuple[Recording, Integers]:
     """The rows that can be used, and how many unbroken rows come just before each.
 
-    Those are the rows with no missing value, or if `pairwise` the rows with any value.
+    Those are the rows with no missing value, or if `pairwise` those with all `needed` columns
+    and any value.
     """
     rows, gappy = recording.values.shape[1], recording.unfinished
     gaps = np.isnan(recording.values[gappy])
     lost = gaps.sum(axis=0) >= (len(recording.labels) if pairwise else 1)
+    lost |= gaps[[recording.labels[column] in needed for column in gappy]].any(axis=0)
     times = np.flatnonzero(~lost)
     if gaps.any():
         counts = gaps.sum(axis=1)
@@ -58,3 +63,12 @@ def usable_rows(history: Integers, order: int) -> Integers:
         what = f"have a complete past of order {order}" if order else "are complete"
         raise ValueError(f"too few rows: {len(rows)} {what}, and at least {needed} are needed")
     return rows
+
+
+def times_of(recording: Recording) -> tuple[Integers, Integers]:
+    """Each row's place in time, and its trial. With no clock, each start begins a trial."""
+    if recording.steps is not None and recording.trials is not None:
+        return recording.steps, recording.trials
+    rows = np.arange(recording.values.shape[1])
+    trials = np.searchsorted(recording.starts, rows, side="right") - 1
+    return rows - recording.starts[trials], trials

@@ -33,8 +33,10 @@ CHANCE_TRENDS = 1.5  # two drifting signals line up more often than any variance
 def default_bounds(estimation: Estimation) -> Bounds:
     sample, evidence, confidence = estimation.sample, estimation.evidence, estimation.confidence
     _note_sparse_tables(estimation)
-    if estimation.unordered:
-        return root_scale_bounds(evidence, 1, evidence.batches - 1, sample.pairs, confidence)
+    if estimation.question.unordered:
+        return root_scale_bounds(
+            evidence, 1, evidence.batches - 1, estimation.intervals, confidence
+        )
 
     own = Persistence(sample)
     drift = measure_drift(own)
@@ -42,9 +44,9 @@ def default_bounds(estimation: Estimation) -> Bounds:
     dependence = shared(dependence_factor(evidence, own))
     dependence *= np.where(np.outer(drift.shown, drift.shown), CHANCE_TRENDS, 1)
     freedom = (evidence.batches - 1) / max(OWN_WEIGHT, 1 / sample.pairs)  # the pairs lend theirs
-    bounds = root_scale_bounds(evidence, dependence, freedom, sample.pairs, confidence)
+    bounds = root_scale_bounds(evidence, dependence, freedom, estimation.intervals, confidence)
     upper = np.clip(drift.raised(bounds.upper), bounds.upper, evidence.cap)
-    unseen = bounds.unseen + (upper - bounds.upper) * drift.shown[:, None]
+    unseen = np.where(drift.shown[:, None], upper - bounds.estimate, bounds.unseen)
     return bounds._replace(upper=upper, unseen=unseen)
 
 
@@ -110,7 +112,10 @@ def root_scale_bounds(
     upper = np.where(evidence.sparse, np.inf, plain + hidden / (2 * rows)).clip(max=evidence.cap)
 
     estimate = np.clip((deviance - evidence.bias_low) / (2 * rows), lower, upper)
-    return Bounds(lower, estimate, upper, p_value, np.maximum(upper - plain, 0))
+    # Nor do the batches show a bias, where its two bounds lie further apart than chance moves G.
+    doubt = evidence.bias_high - evidence.bias_low
+    doubt *= doubt > 2 * np.sqrt(deviance + 1)
+    return Bounds(lower, estimate, upper, p_value, np.maximum(upper - plain, doubt / (2 * rows)))
 
 
 def _note_persistence(estimation: Estimation, own: Persistence, drift: Drift) -> None:
@@ -124,6 +129,8 @@ def _note_persistence(estimation: Estimation, own: Persistence, drift: Drift) ->
     elif drift.shown.any():
         named = listed(compress(sample.labels, drift.shown), most=12)
         notice = f"The record is short for the slow drift of {named}, so the intervals are wider."
+        if not estimation.question.detrend and estimation.model.conditional:
+            notice += " To ask what the signals tell beyond a drift, take it out (--detrend)."
         if not (sample.symbolic or estimation.from_events or estimation.model.takes == "counts"):
             notice += " For prices and other walks, use the changes from row to row (--difference)."
         estimation.notices.append(notice)

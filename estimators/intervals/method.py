@@ -7,6 +7,7 @@ from estimators.arrays import Floats
 from estimators.data.sample import Sample
 from estimators.models.evidence import Evidence
 from estimators.models.table import Model
+from estimators.question import Question
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +19,13 @@ class Estimation:
     evidence: Evidence
     confidence: float
     notices: list[str]
-    unordered: bool = False  # whether the rows are known to be independent
+    question: Question
     from_events: bool = False  # whether the values count spikes, which no one would difference
+
+    @property
+    def intervals(self) -> int:
+        """How many must hold at once. With the same step, each pair's is the sum of two."""
+        return self.sample.pairs * (1 + self.question.same_step)
 
 
 class Bounds(NamedTuple):

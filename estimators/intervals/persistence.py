@@ -19,6 +19,7 @@ class Persistence:
     """Symbols count as their 0/1 indicators, whose variances and covariances are summed."""
 
     def __init__(self, sample: Sample) -> None:
+        same_step, sample = sample.same_step, sample.net_of_conditions
         if sample.missing is not None:
             sample = replace(sample, values=_closed_up(sample.values, sample.missing), missing=None)
         self.rows, self.symbolic = sample.size, sample.symbolic
@@ -43,6 +44,8 @@ class Persistence:
             self.blocks[0], self.variances[:, None], self.rows, count
         )
         self._as_target = _autocorrelations(residuals, self.unexplained, self.rows, count)
+        if same_step:  # the source's past is given too
+            self._as_source = self._as_target
 
     def autocorrelation(self, quarters: int) -> Floats:
         """Each signal's, at a lag of so many quarters of a batch."""

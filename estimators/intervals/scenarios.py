@@ -1,7 +1,6 @@
 """Weights that the data leave possible: the estimates, plus draws of their joint errors."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from estimators.arrays import Floats, Integers
 from estimators.intervals.method import Bounds
@@ -17,13 +16,14 @@ DEVIATIONS = 4  # of the amplified error, beyond which no draw goes
 class Scenarios:
     """All arrays are flat, with the pair (source, target) at source * signals + target."""
 
-    def __init__(self, bounds: Bounds, errors: NDArray, evidence: Evidence, order: int) -> None:
-        """`errors` has each batch's share of each pair's error, as [source, target, batch]."""
+    def __init__(self, bounds: Bounds, evidence: Evidence, order: int) -> None:
+        errors = evidence.errors
         self._signals, self._symmetric = len(errors), not order
         batches, others = evidence.batches, ~np.eye(len(errors), dtype=bool)
         self._errors = errors.reshape(-1, errors.shape[2])
         self._scale = (AMPLIFIED * np.sqrt(batches / (batches - 1))).ravel()
-        self._estimate, self._unseen = bounds.estimate.ravel(), (bounds.unseen * others).ravel()
+        self._estimate = bounds.estimate.ravel()
+        self._unseen = (bounds.unseen * (others & ~evidence.sparse)).ravel()
         # The batches of a table with too few rows say nothing: it takes either end of its interval.
         self._blind = (evidence.sparse & others).ravel()
         reach = DEVIATIONS * self._scale * np.sqrt(np.vecdot(self._errors, self._errors))
@@ -39,16 +39,22 @@ class Scenarios:
 
     def draw(self, count: int, random: np.random.Generator, pairs: Integers) -> Floats:
         """[scenario, pair]. One weight a batch serves all pairs, so that they move together."""
-        sources, targets = np.divmod(pairs, self._signals)
         weights = random.standard_normal((count, self._errors.shape[1]), np.float32)
         drawn = weights @ self._errors[pairs].T * self._scale[pairs] + self._estimate[pairs]
-        if self._unseen.any():
-            # What a source hides grows as the square of a normal offset, and 1 in 20 reaches all.
-            shares = np.minimum(random.chisquare(1, (count, self._signals)) / 3.84, 1)
-            drawn += (
-                np.maximum(shares[:, sources], shares[:, targets] * self._symmetric)
-                * self._unseen[pairs]
-            )
         if (blind := self._blind[pairs]).any():
             drawn[:, blind] = random.choice([-np.inf, np.inf], (count, np.count_nonzero(blind)))
-        return drawn.clip(self.lowest[pairs], self.highest[pairs], out=drawn)
+        return drawn.clip(self.lowest[pairs], self.highest[pairs] - self._unseen[pairs], out=drawn)
+
+    def draw_unseen(
+        self, count: int, random: np.random.Generator, pairs: Integers
+    ) -> Floats | None:
+        """What the record may hide from all batches alike, such as a drift, to add to a draw."""
+        if not self._unseen.any():
+            return None
+        # It grows as the square of a source's normal offset, and 1 scenario in 20 has all of it.
+        shares = np.minimum(random.chisquare(1, (count, self._signals)) / 3.84, 1)
+        sources, targets = np.divmod(pairs, self._signals)
+        return (
+            np.maximum(shares[:, sources], shares[:, targets] * self._symmetric)
+            * self._unseen[pairs]
+        )

@@ -49,6 +49,13 @@ class Evidence:
         size = np.full(len(gains), gains.shape[1])
         self.record(group.pairs, plugin, size, np.vecdot(influence, influence), totals)
 
+    def add(self, same_step: "Evidence") -> None:
+        """The value and the errors become those of the lags and the same step together."""
+        self.plugin += same_step.plugin
+        self.errors += same_step.errors
+        self.sparse |= same_step.sparse
+        self.size, self.delay = same_step.size, same_step.delay
+
     @property
     def batches(self) -> Integers:
         """How many of them hold rows of each pair."""

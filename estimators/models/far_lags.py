@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from estimators.arrays import Floats, Integers
-from estimators.data.sample import Group, Pairs, Sample, far_lags
+from estimators.data.sample import Group, Pairs, Sample, far_lags, within_strata
 from estimators.models.gaussian import EXACT, best_lags, regress, standardized
 from estimators.models.order import HIGHEST_CHOSEN_ORDER, spread_out
 from estimators.models.pair_sums import PairSums
@@ -57,24 +57,26 @@ def choose_far_lags(sample: Sample) -> tuple[Integers | None, int]:
     return far if far.any() else None, reach
 
 
-def as_channels(sample: Sample) -> tuple[Sample, Integers]:
+def as_channels(sample: Sample, most: int = MOST_VALUES) -> tuple[Sample, Integers]:
     """Some of the rows, as numbers that linear fits can read; and each channel's signal."""
-    rows = spread_out(sample.rows, MOST_VALUES // len(sample.labels), 4)
-    assert sample.history is not None
+    rows = spread_out(sample.rows, most // len(sample.labels), 4)
+    known = sample.history
+    assert known is not None
     # Each stretch brings the rows before it, for its first lags.
     firsts = rows[np.diff(rows, prepend=-2) > 1][:, None]
     kept = np.union1d(rows, np.maximum(firsts - np.arange(sample.order + 1), 0))
     restarts = np.diff(kept, prepend=-2) > 1
     position = np.arange(len(kept))
-    history = np.minimum(
-        sample.history[kept], position - np.maximum.accumulate(position * restarts)
-    )
-    values, owner = sample.values.take(kept, axis=1), np.arange(len(sample.labels))
+    history = np.minimum(known[kept], position - np.maximum.accumulate(position * restarts))
+    values = (sample if sample.symbolic else sample.net_of_conditions).values.take(kept, axis=1)
+    owner = np.arange(len(values))
     symbols = values.max(axis=1).astype(int) if sample.symbolic else 0
     if np.max(symbols) > 1 and np.sum(symbols) <= MOST_CHANNELS:
         owner = owner.repeat(symbols)
         codes = np.arange(len(owner)) - np.searchsorted(owner, owner) + 1
         values = values[owner] == codes[:, None]
+    if sample.symbolic and sample.conditions is not None:
+        values = within_strata(values, sample.conditions[0, kept])
     missing = None if sample.missing is None else sample.missing.take(kept, axis=1)[owner]
     channels = Sample(
         standardized(values),

@@ -13,6 +13,7 @@ HIGHEST_CHOSEN_ORDER = 8
 
 def choose_order(model: Model, sample: Sample) -> int:
     """The order with the least BIC when each signal is given its best source, as in a tree."""
+    sample = sample if sample.symbolic else sample.net_of_conditions
     assert sample.history is not None
     history = _leanest_history(sample, sample.history)
     available, signals = np.count_nonzero(history >= 1), len(sample.labels)

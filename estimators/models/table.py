@@ -35,18 +35,27 @@ class Model:
     takes: Literal["numbers", "counts", "symbols", "anything"] = "numbers"
     independent_rows: bool = False  # whether it also gives mutual information
     pair_rows: bool = False  # whether each pair can use rows of its own
+    conditional: bool = False  # whether it takes conditions, and the source's present
     likelihood: PairLikelihood | None = None  # for the intervals that draw its parameters
     linear: bool = False  # whether a VAR has the same information
     whole_network: bool = False  # whether the delta method fits one VAR to all signals
 
 
-_LINEAR = partial(Model, evidence=gaussian_evidence, pair_rows=True, likelihood=LINEAR, linear=True)
+_LINEAR = partial(
+    Model,
+    evidence=gaussian_evidence,
+    pair_rows=True,
+    conditional=True,
+    likelihood=LINEAR,
+    linear=True,
+)
 _COUNTED = partial(
     Model,
     evidence=discrete_evidence,
     order_scores=discrete_scores,
     independent_rows=True,
     pair_rows=True,
+    conditional=True,
 )
 
 
@@ -61,7 +70,7 @@ MODELS: dict[str, Model] = {
         _COUNTED("discrete", prepare=symbol_codes, takes="symbols"),
         _LINEAR("copula", prepare=normal_scores, independent_rows=True),
         _quantile_model(DEFAULT_BINS),
-        Model("poisson", poisson_evidence, np.asarray, takes="counts"),
+        Model("poisson", poisson_evidence, np.asarray, takes="counts", conditional=True),
         _LINEAR("var", whole_network=True),
         Model("threshold", THRESHOLD, likelihood=THRESHOLD),
         Model("bilinear", BILINEAR, likelihood=BILINEAR),

@@ -1,5 +1,7 @@
 """Gaussian vector autoregressions, whose directed information is known exactly."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -71,10 +73,15 @@ class VarNetwork:
         """Cov(X_t, X_{t-h}) for h = 0, ..., lags."""
         return var_autocovariances(self._matrix, self.noise_covariance, lags)
 
-    def directed_information(self, order: int = 1) -> Floats:
-        """The exact information of the given order, [source, target], in nats."""
+    def directed_information(
+        self, order: int = 1, *, same_step: bool = False, given: Sequence[int] = ()
+    ) -> Floats:
+        """The exact information of the given order, [source, target], in nats.
+
+        The signals at the positions `given` are conditioned on, and are no part of the result.
+        """
         order = whole_number("order", order, 1)
-        return gaussian_directed_information(self.autocovariances(order))
+        return gaussian_directed_information(self.autocovariances(order), same_step, given)
 
 
 def _companion(matrix: Floats) -> Floats:
@@ -112,21 +119,29 @@ def var_autocovariances(matrix: Floats, noise: Floats, lags: int) -> Floats:
     return np.stack(covariances, axis=-3)[..., :size, :]
 
 
-def gaussian_directed_information(autocovariances: Floats) -> Floats:
+def gaussian_directed_information(
+    autocovariances: Floats, same_step: bool = False, given: Sequence[int] = ()
+) -> Floats:
     """The information [..., source, target] of Gaussian processes with these lags 0 to order."""
     order, size = autocovariances.shape[-3] - 1, autocovariances.shape[-1]
     # by_lag[order + h] is Cov(X_t, X_{t-h}), for negative h too.
     by_lag = np.concatenate([autocovariances[..., :0:-1, :, :].mT, autocovariances], axis=-3)
-    sources, targets = np.nonzero(~np.eye(size, dtype=bool))
-    past = np.arange(1, order + 1)
-    lags = np.concatenate([past, past, [0]])
-    signals = np.column_stack([targets] * order + [sources] * order + [targets])
+    if not set(given) <= set(range(size)):
+        raise ValueError(f"given must hold positions from 0 to {size - 1}, not {list(given)}")
+    others = np.array([signal for signal in range(size) if signal not in given])
+    pairs = np.nonzero(~np.eye(len(others), dtype=bool))
+    past, window = list(range(1, order + 1)), list(range(order + 1))
+    added = window if same_step else past
+    parts = [(np.full_like(pairs[0], signal), window) for signal in set(given)]
+    parts += [(others[pairs[1]], past), (others[pairs[0]], added), (others[pairs[1]], [0])]
+    lags = np.concatenate([some for _, some in parts])
+    signals = np.column_stack([signal for signal, some in parts for _ in some])
     covariances = by_lag[..., order + lags - lags[:, None], signals[:, :, None], signals[:, None]]
     # The factor's last row splits the present's variance: own past, source's past, unexplained.
-    parts = np.linalg.cholesky(covariances)[..., -1, :] ** 2
-    explained = parts[..., order:-1].sum(axis=-1) / parts[..., -1]
-    information = np.zeros((*autocovariances.shape[:-3], size, size))
-    information[..., sources, targets] = np.log1p(explained) / 2
+    shares = np.linalg.cholesky(covariances)[..., -1, :] ** 2
+    explained = shares[..., -1 - len(added) : -1].sum(axis=-1) / shares[..., -1]
+    information = np.zeros((*autocovariances.shape[:-3], len(others), len(others)))
+    information[..., pairs[0], pairs[1]] = np.log1p(explained) / 2
     return information
 
 

@@ -38,25 +38,30 @@ def assess(intervals: Intervals, robust: Solution, point: Solution, seed: int) -
     graph = canonical_graph(
         replace(instance, lower=scenarios.lowest[pairs], upper=scenarios.highest[pairs])
     )
-    own = [np.isin(graph.origin, each.arcs) for each in (robust, point)]
-    kept = useful_arcs(graph) | own[0] | own[1]
+    inside = [np.isin(graph.origin, each.arcs) for each in (robust, point)]
+    kept = useful_arcs(graph) | inside[0] | inside[1]
     # A free root's own arcs take the place of the pair (0, 0), which weighs nothing.
     pairs = np.append(pairs, np.zeros(signals, int))[graph.origin[kept]]
-    graph, own_arcs = graph.subgraph(kept), np.transpose(own)[kept]
+    graph, own_arcs = graph.subgraph(kept), [each[kept] for each in inside]
 
     # Ten scenarios should lie beyond the quantile.
     count = min(
         max(math.ceil(10 / (1 - intervals.confidence) - 1e-6), FEWEST_SCENARIOS), MOST_SCENARIOS
     )
     at_once, random = max(MOST_WEIGHTS_AT_ONCE // len(pairs), 1), np.random.default_rng(seed)
-    wins, losses = np.zeros(signals**2), []
+    wins = np.zeros(signals**2)
+    losses: list[list[float]] = [[], []]
     for done in range(0, count, at_once):
-        costs = -scenarios.draw(min(at_once, count - done), random, pairs)
-        best = _cheapest_trees(graph, costs)
+        drawn = scenarios.draw(min(at_once, count - done), random, pairs)
+        unseen = scenarios.draw_unseen(len(drawn), random, pairs)
+        best, most = _heaviest(graph, drawn if unseen is None else drawn + unseen)
         wins += np.bincount(pairs[best].ravel(), minlength=len(wins))
-        losses.append(costs @ own_arcs - np.take_along_axis(costs, best, 1).sum(1, keepdims=True))
+        for own, found in zip(own_arcs, losses, strict=True):
+            if unseen is not None:  # a tree gets no credit for what the record has not shown
+                _, most = _heaviest(graph, drawn + unseen * ~own)
+            found.extend(most - drawn @ own)
 
-    bounds = np.quantile(np.vstack(losses), intervals.confidence, axis=0, method="higher")
+    bounds = np.quantile(losses, intervals.confidence, axis=1, method="higher")
     support = wins.reshape(signals, signals) / count
     np.fill_diagonal(support, 0)
     return Trust(
@@ -64,6 +69,12 @@ def assess(intervals: Intervals, robust: Solution, point: Solution, seed: int) -
         point_loss_bound=float(np.clip(bounds[1], 0, point.regret)),
         support=support if instance.directed else support + support.T,
     )
+
+
+def _heaviest(graph: CostGraph, weights: Floats) -> tuple[IntTable, Floats]:
+    """Each scenario's best tree, and its weight."""
+    best = _cheapest_trees(graph, np.negative(weights, order="C"))
+    return best, np.take_along_axis(weights, best, axis=1).sum(axis=1)
 
 
 @kernel

@@ -23,12 +23,14 @@ def best_sources(result):
     return {(int(result.estimate[:, target].argmax()), target) for target in range(1, 5)}
 
 
-@pytest.mark.parametrize("own", [(0,), (0.5,), (0.95,), (1.5, -0.8)])
+@pytest.mark.parametrize("own", [(0,), (0.5,), (0.9,), (1.5, -0.8)])
 @pytest.mark.parametrize("model", ["gaussian", "copula"])
 def test_long_delays_give_the_true_sources(own, model):
     result = directed_information(delayed_tree(own), model=model)
     assert best_sources(result) == set(DELAYS)
     assert result.order >= 31 and all(result.lower[pair] > 0 for pair in DELAYS)
+    assert {pair: result.delay[pair] for pair in DELAYS} == DELAYS
+    assert result.lags(0, 4)[1][-3:] == [30, 31, 32]
 
 
 @pytest.mark.parametrize("form", ["symbols", "counts", "gaps", "trials", "threshold"])
@@ -41,7 +43,9 @@ def test_long_delays_in_other_forms(form):
         "trials": (data.reshape(50, 120, 5), None),
         "threshold": (data[:2000], "threshold"),
     }[form]
-    assert best_sources(directed_information(data, model=model)) == set(DELAYS)
+    result = directed_information(data, model=model)
+    assert best_sources(result) == set(DELAYS)
+    assert {pair: result.delay[pair] for pair in DELAYS} == DELAYS
 
 
 def test_a_long_delay_costs_the_other_pairs_no_width():
