@@ -43,7 +43,10 @@ def default_bounds(estimation: Estimation) -> Bounds:
     _note_persistence(estimation, own, drift)
     dependence = shared(dependence_factor(evidence, own))
     dependence *= np.where(np.outer(drift.shown, drift.shown), CHANCE_TRENDS, 1)
-    freedom = (evidence.batches - 1) / max(OWN_WEIGHT, 1 / sample.pairs)  # the pairs lend theirs
+    # The pairs lend each other their batches' degrees of freedom, but not those of the sandwich.
+    freedom = np.minimum(
+        (evidence.batches - 1) / max(OWN_WEIGHT, 1 / sample.pairs), evidence.size // 4
+    )
     bounds = root_scale_bounds(evidence, dependence, freedom, estimation.intervals, confidence)
     upper = np.clip(drift.raised(bounds.upper), bounds.upper, evidence.cap)
     unseen = np.where(drift.shown[:, None], upper - bounds.estimate, bounds.unseen)

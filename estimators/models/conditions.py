@@ -20,6 +20,7 @@ from estimators.models.gaussian import standardized
 from estimators.models.table import Model
 
 MOST_HARMONICS = 50
+SHORT_CYCLE = 31  # up to which every harmonic is taken
 MOST_COSINES = 16
 MOST_SEPARATE_TRIALS = 32  # more are detrended as one record
 LONGEST_DRIVER_LAG = 50
@@ -45,18 +46,20 @@ def drivers_of(given: Recording, model: Model) -> NDArray:
 
 
 def cycle_terms(sample: Sample, steps: Integers, period: float) -> list[NDArray]:
-    """Sines and cosines, up to the last harmonic that some signal shows; or each row's phase."""
+    """Sines and cosines, a little past the last harmonic that shows; or each row's phase."""
     if sample.symbolic:
         phases = _stretches(sample)
         exact = period % 1 == 0 and period <= 2 * phases
         return [steps % int(period) if exact else (steps % period * (phases / period)).astype(int)]
     count = max(int(min(period / 2, MOST_HARMONICS, sample.size / ROWS_PER_REGRESSOR)), 1)
     waves = np.cumprod(np.tile(np.exp(2j * np.pi * steps / period), (count, 1)), axis=0)
-    whitened = innovations(_at_order(sample, OWN_LAGS))
-    powers = (whitened @ waves.real.T) ** 2 + (whitened @ waves.imag.T) ** 2
-    shown = 2 * powers.max(axis=0) / sample.size > chdtri(2, 0.05 / powers.size)
-    kept = waves[: max(np.flatnonzero(shown).max(initial=0) + 2, 3)]
-    return [*kept.real, *kept.imag]
+    if period > SHORT_CYCLE:
+        whitened = innovations(_at_order(sample, OWN_LAGS))
+        powers = (whitened @ waves.real.T) ** 2 + (whitened @ waves.imag.T) ** 2
+        powers *= 2 / np.maximum(np.count_nonzero(whitened, axis=1, keepdims=True), 1)
+        shown = np.flatnonzero(powers.max(axis=0) > chdtri(2, 0.05 / powers.size))
+        waves = waves[: 4 + 3 * shown.max(initial=0) // 2]  # the next few may just fail to show
+    return [*waves.real, *waves.imag]
 
 
 def drift_terms(sample: Sample, steps: Integers, trials: Integers) -> list[NDArray]:
