@@ -8,7 +8,7 @@ from estimators.models.evidence import Evidence
 from estimators.models.far_lags import as_channels, chance_height, innovations
 
 OUTWEIGHS = 3
-MOST_SIGNALS, MOST_POINTS = 32, 8192  # that are searched for a cycle
+MOST_SIGNALS, MOST_POINTS = 16, 8192  # that are searched for a cycle
 LEAST_SHARE = 0.02  # of two signals' variance, for a cycle to matter
 SHARPNESS = 25  # of a cycle's power, over that of the frequencies on either side
 YEARS = (365.25, 52.18, 8766, 260.9)  # in days, weeks, hours and working days
@@ -48,7 +48,7 @@ def cycle_advice(sample: Sample, steps: Integers, trials: Integers) -> list[str]
     views = {1: series[:, :MOST_POINTS]}
     if block > 1:
         whole = series[:, : series.shape[1] // block * block]
-        views[block] = whole.reshape(len(series), -1, block) @ np.full(block, 1 / block)
+        views[block] = np.einsum("sbt->sb", whole.reshape(len(series), -1, block), dtype=float)
     for stride, view in views.items():
         if line := _shared_line(view):
             cycles, signals = line

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -146,21 +147,26 @@ class Sample:
 
     def group(self, pairs: Pairs, *, whole: bool = False) -> Group:
         """The terms of pairs that are alike in having far lags or none."""
-        sources, targets = (ends[:, None] for ends in pairs)
+        sources, targets = pairs
         near, present = np.arange(1, self.order + 1), np.zeros(1, int)
-        conditions = np.arange(len(self.values), len(self.series))
-        own = [(conditions, present), (targets, near), (targets, self._far(pairs[1], pairs[1]))]
-        past = [(sources, near), (sources, self._far(*pairs))]
-        now = [(sources, present)] if 0 in self.source_lags else []
-        parts = [
-            np.broadcast_arrays(*part, targets)[:2]
-            if np.size(part[0]) and np.size(part[1])
-            else (targets[:, :0],) * 2
-            for part in [*own, *past, *now, (targets, present)]
+        own = [(condition, present) for condition in range(len(self.values), len(self.series))]
+        parts: list[tuple[Integers | int, Integers]] = [
+            *own,
+            (targets, near),
+            (targets, self._far(targets, targets)),
         ]
-        ends = np.cumsum([series.shape[1] for series, _ in parts]).tolist()
-        series, lags = (np.hstack(each) for each in zip(*parts, strict=True))
-        return Group(pairs, series, lags, ends[2], ends[4 if now else 2], bool(whole))
+        past = [(sources, near), (sources, self._far(sources, targets))]
+        now = [(sources, present)] if 0 in self.source_lags else []
+        parts += [*past, *now, (targets, present)]
+        ends = list(accumulate(lags.shape[-1] for _, lags in parts))
+        series, lags = np.empty((2, len(targets), ends[-1]), int)
+        for (whose, some), end in zip(parts, ends, strict=True):
+            series[:, end - some.shape[-1] : end] = np.reshape(whose, (-1, 1))
+            lags[:, end - some.shape[-1] : end] = some
+        before_source = ends[len(own) + 1]
+        return Group(
+            pairs, series, lags, before_source, ends[-3] if now else before_source, bool(whole)
+        )
 
     def _far(self, sources: Integers, targets: Integers) -> Integers:
         if self.far is None or not self.far[sources[0], targets[0]]:

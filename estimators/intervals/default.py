@@ -45,7 +45,7 @@ def default_bounds(estimation: Estimation) -> Bounds:
     dependence *= np.where(np.outer(drift.shown, drift.shown), CHANCE_TRENDS, 1)
     # The pairs lend each other their batches' degrees of freedom, but not those of the sandwich.
     freedom = np.minimum(
-        (evidence.batches - 1) / max(OWN_WEIGHT, 1 / sample.pairs), evidence.size // 4
+        (evidence.batches - 1) / max(OWN_WEIGHT, 1 / sample.pairs), evidence.size // 3
     )
     bounds = root_scale_bounds(evidence, dependence, freedom, estimation.intervals, confidence)
     upper = np.clip(drift.raised(bounds.upper), bounds.upper, evidence.cap)

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from estimators.arrays import Floats, Integers
+from estimators.data.moments import before
 from estimators.data.sample import Group, Pairs, Sample, far_lags, within_strata
 from estimators.models.gaussian import EXACT, best_lags, regress, standardized
 from estimators.models.order import HIGHEST_CHOSEN_ORDER, spread_out
@@ -104,21 +105,24 @@ def chance_height(trials: int) -> float:
 def innovations(sample: Sample) -> np.ndarray:
     """What each signal's own past leaves, with the variance 1; and 0 where it is not known."""
     result = np.zeros(sample.values.shape, np.float32)
-    for signal, out in enumerate(result):
-        terms = tuple((signal, lag) for lag in range(sample.order + 1))
-        rows, columns = sample.rows, np.array([sample.term(*term) for term in terms])
+    lags, rows = range(sample.order + 1), sample.rows
+    at_once = 100_000 // (sample.size * len(lags)) + 1
+    for some in (slice(start, start + at_once) for start in range(0, len(result), at_once)):
+        window = np.stack([before(sample.values[some], rows, lag) for lag in lags], axis=1)
+        known = np.ones((len(window), 1, sample.size), bool)
         if sample.missing is not None:
-            usable = sample.usable(terms)
-            rows, columns = rows[usable], columns.compress(usable, axis=1)
-        if len(rows) > 2 * len(terms):
-            columns -= columns.mean(axis=1, keepdims=True)
-            products = columns @ columns.T
-            ridge = EXACT * len(rows) * np.eye(sample.order)
-            left = (
-                columns[0]
-                - np.linalg.solve(products[1:, 1:] + ridge, products[0, 1:]) @ columns[1:]
-            )
-            out[rows] = left / np.sqrt(left @ left / len(rows) + EXACT)
+            known[:, 0] = ~np.any([before(sample.missing[some], rows, lag) for lag in lags], axis=0)
+        sizes = np.maximum(np.count_nonzero(known, axis=2), 1)
+        window -= (np.vecdot(window, known) / sizes)[..., None]
+        if sample.missing is not None:
+            window *= known
+        products = window @ window.mT / sizes[..., None]
+        weights = np.linalg.solve(
+            products[:, 1:, 1:] + EXACT * np.eye(sample.order), products[:, 1:, :1]
+        )
+        left = window[:, 0] - (weights.mT @ window[:, 1:])[:, 0]
+        scale = (sizes > 2 * len(lags)) / np.sqrt(np.vecdot(left, left)[:, None] / sizes + EXACT)
+        result[some, rows] = left * scale
     return result
 
 
