@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from .arrays import Floats, Mask
 from .instance import Instance
 from .readable import Readable
@@ -55,10 +57,23 @@ class Fit(Readable):
         return self.instance.lower > 0
 
     @property
+    def link_support(self) -> Floats | None:
+        """For each arc. With `same_step`, where a direction is often in doubt, both ways count."""
+        if self.support is None:
+            return None
+        return self.of_arcs(self.support + self.intervals.same_step * self.support.T)
+
+    @property
     def well_supported(self) -> Mask:
         """An arc must be a link too, since a tree has to join even signals that are unrelated."""
-        support = 0 if self.support is None else self.of_arcs(self.support)
-        return self.linked & (support >= WELL_SUPPORTED - 1e-9)
+        support = 0 if self.support is None else self.link_support
+        return self.linked & np.greater_equal(support, WELL_SUPPORTED - 1e-9)
+
+    @property
+    def unsettled(self) -> Mask:
+        """With `same_step`, the links that the data do not show to run their arc's way."""
+        settled = self.of_arcs(self.intervals.direction_settled)
+        return self.linked & self.intervals.same_step & ~settled
 
     @property
     def weight(self) -> float:

@@ -45,8 +45,8 @@ def fit(
     - `iid=True`, where the rows are independent samples;
     - the keywords of `estimators.Layout` (`columns`, `drop`, `time`, `long`, `missing`, ...), and
       for a file `header`, `sheet` and `decimal`, as in `read_recording`;
-    - the keywords of `estimators.directed_information` (`order`, `model`, `confidence`, ...), or
-      of `estimators.mutual_information`.
+    - the keywords of `estimators.directed_information` (`order`, `model`, `same_step`, `given`,
+      `season`, ...), or of `estimators.mutual_information`.
 
     >>> x, y, z = np.random.default_rng(0).normal(size=(3, 2000))
     >>> y[1:] += x[:-1]

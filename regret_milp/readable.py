@@ -31,7 +31,7 @@ class Readable(ABC):
         """The tree with its arcs' certainty, and the intervals that drive its regret."""
         from .report.text import blocks_text
 
-        return blocks_text(self._explanation())
+        return blocks_text(self._explanation(compact=True))
 
     def plot(
         self,
@@ -73,11 +73,14 @@ class Readable(ABC):
     def _repr_html_(self) -> str:
         from .report.text import blocks_html
 
-        return blocks_html(self._explanation())
+        return blocks_html(self._explanation(compact=False))
 
-    def _explanation(self) -> list[Block]:
+    def _explanation(self, *, compact: bool) -> list[Block]:
         from .report.fits import fit_blocks
         from .report.summary import explanation
 
         solution, fit = self._parts()
-        return [*fit_blocks(fit), *map(label_text, fit.notices)] if fit else explanation(solution)
+        if not fit:
+            return explanation(solution)
+        notices = [label_text(notice) for notice in fit.notices]
+        return [*fit_blocks(fit), *(["\n".join(notices)] if compact and notices else notices)]

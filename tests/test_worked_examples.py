@@ -25,6 +25,13 @@ def run(tmp_path, monkeypatch, capsys):
     return printed_by
 
 
+def test_the_river_is_found_once_the_right_question_is_asked(run):
+    printed = run("river_on_a_map.py")
+    assert "--same-step" in printed and "--season 365.25" in printed
+    assert "The tree is the river: True" in printed and "12 days" in printed
+    assert Path("river-map.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_the_scientist_recovers_the_river(run):
     printed = run("recording_to_tree.py")
     assert "The data show no link" in printed

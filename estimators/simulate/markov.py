@@ -81,24 +81,31 @@ class MarkovNetwork:
         uniforms = np.random.default_rng(seed).random((1 + burn_in + rows, self.size))
         return _run(cumulative, offsets, strides, np.array(self.symbols), uniforms)[1 + burn_in :]
 
-    def directed_information(self, order: int = 1) -> Floats:
+    def directed_information(
+        self, order: int = 1, *, same_step: bool = False, given: Sequence[int] = ()
+    ) -> Floats:
         """The exact information of the given order, [source, target], in nats.
 
-        A pair needs only its ancestors, so a large network is fine while these are few.
+        The signals in `given` are conditioned on, and have no row or column. A pair needs only its
+        ancestors and theirs, so a large network is fine while these are few.
         """
         order = whole_number("order", order, 1)
+        if not set(given) <= set(range(self.size)):
+            raise ValueError(f"given must hold positions from 0 to {self.size - 1}, not {given}")
+        nodes = [signal for signal in range(self.size) if signal not in given]
         pairs_among: dict[tuple[int, ...], list[tuple[int, int]]] = {}
-        for pair in itertools.permutations(range(self.size), 2):
-            pairs_among.setdefault(self._ancestors(pair), []).append((pair[0], pair[1]))
+        for source, target in itertools.permutations(nodes, 2):
+            signals = self._ancestors([source, target, *given])
+            pairs_among.setdefault(signals, []).append((source, target))
         information = np.zeros((self.size, self.size))
         for signals, pairs in pairs_among.items():
             states, transitions = self._chain(signals)
             stationary = _stationary(transitions)
             for source, target in pairs:
-                shown = [np.eye(self.symbols[i])[states[i]].T for i in (source, target)]
-                law = _law_of_pair(stationary, transitions, shown[0], shown[1], order)
+                shown = [self._indicators(states, group) for group in ([source], [target], given)]
+                law = _law_of_pair(stationary, transitions, shown, order, same_step)
                 information[source, target] = _conditional_information(law)
-        return information
+        return information[np.ix_(nodes, nodes)]
 
     def minorization(self, steps: int, *, order: int = 1) -> float:
         """The largest λ that meets Assumption 2 of Quinn et al. for d = `steps` transitions."""
@@ -114,6 +121,13 @@ class MarkovNetwork:
             newest = {parent for signal in newest for parent in self.parents[signal]} - found
             found |= newest
         return tuple(sorted(found))
+
+    def _indicators(self, states: dict[int, Integers], signals: Sequence[int]) -> Floats:
+        """[joint symbol of these signals, state]: 1 where the state has that symbol."""
+        codes = np.zeros_like(next(iter(states.values())))
+        for signal in signals:
+            codes = codes * self.symbols[signal] + states[signal]
+        return np.eye(codes.max() + 1)[codes].T
 
     def _chain(self, signals: tuple[int, ...]) -> tuple[dict[int, Integers], Floats]:
         """Each signal's symbol in each joint state, and the transition matrix of those states."""
@@ -142,18 +156,25 @@ def _stationary(transitions: Floats) -> Floats:
 
 
 def _law_of_pair(
-    stationary: Floats, transitions: Floats, source: Floats, target: Floats, order: int
+    stationary: Floats, transitions: Floats, shown: list[Floats], order: int, same_step: bool
 ) -> Floats:
-    """P(source's past, target's past, target's present), from (symbol, state) indicators."""
-    count = len(stationary)
-    if (len(source) * len(target)) ** order * count > MOST_CELLS:
+    """P(what is known of the source, all else that is known, the target's present).
+
+    `shown` has the indicators of the source, of the target and of the given signals.
+    """
+    source, target, given = shown
+    count, unseen = len(stationary), np.ones((1, len(stationary)))
+    if math.prod(map(len, shown)) ** (order + 1) * count > MOST_CELLS:
         raise ValueError(f"order {order} has too many histories for an exact value")
-    forward = stationary.reshape(1, 1, count)
+
+    def seeing(law: Floats, *parts: Floats) -> Floats:
+        seen = np.einsum("xzs,as,bs,cs->xazbcs", law, *parts)
+        return seen.reshape(len(law) * len(parts[0]), -1, count)
+
+    law = stationary.reshape(1, 1, count)
     for _ in range(order):
-        extended = np.einsum("xzs,as,bs->xazbs", forward, source, target)
-        forward = extended.reshape(-1, count) @ transitions
-        forward = forward.reshape(len(extended) * len(source), -1, count)
-    return forward @ target.T
+        law = seeing(law, source, target, given) @ transitions
+    return seeing(law, source if same_step else unseen, unseen, given) @ target.T
 
 
 def _conditional_information(law: Floats) -> float:

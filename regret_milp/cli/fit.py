@@ -11,7 +11,7 @@ from . import options, output, recordings, results
 
 ESTIMATOR_OPTIONS = (
     "iid", "order", "model", "confidence", "bins", "bin_width", "trial", "difference", "interval",
-    "unordered",
+    "unordered", "same_step", "given", "season", "detrend",
 )  # fmt: skip
 
 
@@ -30,8 +30,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_json_option(parser)
     results.add_options(parser)
     recordings.add_options(parser)
+    _add_question_options(parser.add_argument_group("the question"))
     _add_estimator_options(parser.add_argument_group("the intervals"))
     options.add_search_options(parser, time_limit=60)
+
+
+def _add_question_options(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--same-step", action="store_true", help="count the source's present value too")
+    add(
+        "--given",
+        metavar="A,B",
+        action="append",
+        help="condition on these columns, such as a stimulus, which are then no nodes",
+    )
+    add("--season", metavar="P", type=float, help="condition on a cycle of P rows")
+    add("--detrend", action="store_true", help="condition on the record's slow drift")
 
 
 def _add_estimator_options(group: argparse._ArgumentGroup) -> None:

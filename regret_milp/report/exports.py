@@ -64,8 +64,15 @@ def _ends(instance: Instance, arcs: Ints) -> dict[str, list[Any]]:
 
 
 def _figures_of(fit: Fit, arcs: Ints) -> dict[str, Any]:
-    """None for what the fit does not hold."""
-    matrices = {"support": fit.support, "p_value": fit.intervals.p_value}
+    """None for what an old file does not hold."""
+    intervals = fit.intervals
+    matrices: dict[str, Any] = {"support": fit.support, "p_value": intervals.p_value}
+    if fit.instance.directed:
+        matrices["delay"] = intervals.delay
+        if intervals.tick and intervals.delay is not None:
+            matrices["delay_time"] = intervals.tick[0] * intervals.delay
+    if intervals.same_step:
+        matrices["direction_settled"] = intervals.direction_settled
     return {k: None if v is None else fit.of_arcs(v)[arcs] for k, v in matrices.items()}
 
 

@@ -12,7 +12,12 @@ from .summary import arc_word, certainty_row, driver_blocks, explanation_json
 from .text import Block, Cells, edge_text, figures, number_text, tree_rows
 
 SHOWN_ARCS = 3  # in a list that is an aside
-NO_LINK = "*"
+NO_LINK, UNSETTLED, AGAINST = "*", "~", "!"
+FOOTNOTES = {
+    NO_LINK: "The interval starts at 0: a tree must join every signal, related or not.",
+    UNSETTLED: "The link is shown, but its direction is unsettled: only the lagged part tells it.",
+    AGAINST: "The lagged part points the other way: the arc is turned to fit the rest of the tree.",
+}
 
 
 def fit_blocks(fit: Fit) -> list[Block]:
@@ -29,8 +34,8 @@ def fit_blocks(fit: Fit) -> list[Block]:
 
 def findings(fit: Fit) -> list[str]:
     """Sentences that can be quoted. The first is about links, the others about the tree."""
-    intervals, pairs = fit.intervals, len(fit.instance.lower)
-    links, signals = int(fit.linked.sum()), f"the {len(intervals.labels):,} signals"
+    intervals, (links, pairs) = fit.intervals, _link_count(fit)
+    signals = f"the {len(intervals.labels):,} signals"
     confidence = f"{100 * intervals.confidence:.6g}% confidence"
     if not links:
         return [
@@ -46,7 +51,14 @@ def findings(fit: Fit) -> list[str]:
         bound = number_text(fit.loss_bound, 3)
         loss = f"the tree falls short of the best one by at most {bound} nats"
         loss += f", {fit.loss_bound / fit.weight:.1%} of its weight" if fit.weight > 0 else ""
-    return [*sentences, _support_sentence(fit), f"With {confidence}, {loss}."]
+    sentences.append(_support_sentence(fit))
+    if intervals.same_step:
+        arcs = list(fit.solution.arcs)
+        settled, linked = (fit.linked & ~fit.unsettled)[arcs].sum(), fit.linked[arcs].sum()
+        sentences.append(
+            f"Of the tree's links, the direction is settled for {settled} of {linked}."
+        )
+    return [*sentences, f"With {confidence}, {loss}."]
 
 
 def brief_findings(fit: Fit) -> str:
@@ -54,7 +66,7 @@ def brief_findings(fit: Fit) -> str:
     confidence = f"{100 * fit.intervals.confidence:.6g}% confidence"
     if not fit.linked.any():
         return f"The data show no link, at {confidence}: the tree is no evidence of structure."
-    text = f"The data show {fit.linked.sum():,} of {len(fit.linked):,} links, at {confidence}"
+    text = "The data show {:,} of {:,} links".format(*_link_count(fit)) + f", at {confidence}"
     if fit.loss_bound is None:
         return f"{text}."
     good = fit.well_supported[list(fit.solution.arcs)]
@@ -72,7 +84,9 @@ def link_blocks(fit: Fit) -> list[Block]:
     shown: dict[str, Any] = {
         "support": share_text,
         "p_value": "{:.2g}".format,
-        "in_tree": ("no", "yes").__getitem__,
+        "in_tree": _yes_or_no,
+        "direction_settled": _yes_or_no,
+        "delay_time": number_text,
     }
     shown |= dict.fromkeys(("lower", "estimate", "upper"), number_text)
     cells = [
@@ -88,10 +102,34 @@ def share_text(share: float) -> str:
     return f"{int(100 * share + 1e-9)}%"
 
 
+def delay_text(fit: Fit, arc: int) -> str:
+    """In rows, and in the clock's unit where there is one."""
+    assert fit.intervals.delay is not None
+    rows = int(fit.intervals.delay[fit.instance.source[arc], fit.instance.target[arc]])
+    length, unit = fit.intervals.tick or (1, "")
+    unit = label_text(unit) if unit else ""
+    plural = "s" if unit.endswith(("year", "month", "week", "day")) and rows * length != 1 else ""
+    time = f"{number_text(rows * length)} {unit}{plural}".strip()
+    return time if length == 1 else f"{rows} ({time})" if rows else "0"
+
+
+def _yes_or_no(value: bool) -> str:
+    return "yes" if value else "no"
+
+
+def _link_count(fit: Fit) -> tuple[int, int]:
+    """The links and the pairs. Within a step a link shows both ways, and counts once."""
+    if not fit.intervals.same_step:
+        return int(fit.linked.sum()), len(fit.linked)
+    above = fit.intervals.lower > 0
+    return int((above | above.T).sum()) // 2, len(fit.linked) // 2
+
+
 def _support_sentence(fit: Fit) -> str:
     arcs, word = np.array(fit.solution.arcs), arc_word(fit.solution)
     good = fit.well_supported[arcs]
-    level = f"well supported ({share_text(WELL_SUPPORTED)} or more)"
+    either = ", either way" if fit.intervals.same_step else ""
+    level = f"well supported ({share_text(WELL_SUPPORTED)} or more{either})"
     if good.all():
         every = f"All {len(arcs):,} {word}s of the tree are" if arcs[1:].size else f"The {word} is"
         return f"{every} {level}."
@@ -111,9 +149,15 @@ def _named(fit: Fit, arcs: Any) -> str:
 def _heading(fit: Fit) -> str:
     intervals, directed = fit.intervals, fit.instance.directed
     order = f", order {intervals.order}" if directed else ""
+    conditions = [listed(intervals.given, SHOWN_ARCS)] if intervals.given else []
+    conditions += [f"a season of {intervals.season:g} rows"] if intervals.season else []
+    conditions += ["the slow drift"] if intervals.detrend else []
+    terms = ["the same step included"] if intervals.same_step else []
+    terms += [f"given {' and '.join(conditions)}"] if conditions else []
+    question = f",\n{', '.join(terms)}" if terms else ""
     return (
         f"Robust tree of {'directed' if directed else 'mutual'} information in nats, from "
-        f"{intervals.rows:,} rows ({label_text(intervals.model)} model{order}):"
+        f"{intervals.rows:,} rows ({label_text(intervals.model)} model{order}){question}:"
     )
 
 
@@ -123,17 +167,28 @@ def _tree(fit: Fit) -> Cells:
     if fit.linked.any():  # among noise, some tree is the best all the same
         if fit.support is not None:
             columns["support"] = [share_text(share) for share in fit.of_arcs(fit.support)[arcs]]
+        if fit.intervals.same_step and fit.link_support is not None:
+            columns["either way"] = [share_text(share) for share in fit.link_support[arcs]]
+        if fit.instance.directed and fit.intervals.delay is not None:
+            columns["delay"] = [delay_text(fit, arc) if fit.linked[arc] else "-" for arc in arcs]
         columns["label"] = [str(label) for label in fit.solution.certainty.labels[arcs]]
-    columns[""] = ["" if linked else NO_LINK for linked in fit.linked[arcs]]
+    columns[""] = _marks(fit)
     notes = dict(zip(arcs, zip(*columns.values(), strict=True), strict=True))
     names = ("", f"{100 * fit.intervals.confidence:.6g}% interval", *columns)
     return [names, *tree_rows(fit.instance, arcs, notes)]
 
 
+def _marks(fit: Fit) -> list[str]:
+    """The footnote of each of the tree's arcs, if any."""
+    against = fit.unsettled & fit.of_arcs(fit.intervals.direction_settled.T)
+    marks = np.select([~fit.linked, against, fit.unsettled], [NO_LINK, AGAINST, UNSETTLED], "")
+    return marks[list(fit.solution.arcs)].tolist()
+
+
 def _footnotes(fit: Fit) -> list[str]:
-    if fit.linked[list(fit.solution.arcs)].all():
-        return []
-    return [f"{NO_LINK} The interval starts at 0: a tree must join every signal, related or not."]
+    used = set(_marks(fit))
+    lines = [f"{mark} {text}" for mark, text in FOOTNOTES.items() if mark in used]
+    return ["\n".join(lines)] if lines else []
 
 
 def _figures(fit: Fit) -> list[tuple[str, str]]:
@@ -170,11 +225,15 @@ def fit_json(fit: Fit, *, links: bool = False) -> dict[str, Any]:
     instance, intervals, point = fit.instance, fit.intervals, fit.point_solution
     columns = (instance.source, instance.target, instance.lower, fit.estimates, instance.upper)
     labels, arcs = instance.labels, list(fit.solution.arcs)
+    settled = fit.of_arcs(intervals.direction_settled)[arcs].tolist()
     found = link_columns(fit) if links else {}
     rows = [dict(zip(found, row, strict=True)) for row in zip(*found.values(), strict=True)]
     return fit.solution.to_dict() | {
         "loss_bound": fit.loss_bound,
         "support": None if fit.support is None else fit.of_arcs(fit.support)[arcs].tolist(),
+        "delay": None if intervals.delay is None else fit.of_arcs(intervals.delay)[arcs].tolist(),
+        "tick": intervals.tick and dict(zip(("length", "unit"), intervals.tick, strict=True)),
+        **({"direction_settled": settled} if intervals.same_step else {}),
         **({"links": rows} if links else {}),
         **explanation_json(fit.solution),
         "weight": fit.weight,
@@ -186,6 +245,7 @@ def fit_json(fit: Fit, *, links: bool = False) -> dict[str, Any]:
             "loss_bound": fit.point_loss_bound,
         },
         **{name: getattr(intervals, name) for name in ("model", "order", "confidence", "rows")},
+        **{name: getattr(intervals, name) for name in ("same_step", "given", "season", "detrend")},
         "notices": fit.notices,
         "labels": labels,
         "intervals": [

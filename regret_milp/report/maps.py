@@ -33,7 +33,7 @@ def map_panel(
     def draw(panel: Axes) -> None:
         axes = panel.inset_axes((0, 0, 1, 1))
         axes.set_axis_off()
-        axes.margins(0.08)
+        axes.margins(0.1)
         axes.set_aspect(positions.aspect, adjustable="datalim")
         draw_map(axes, instance, positions.xy, layers, notes)
 
@@ -89,11 +89,10 @@ def draw_map(
     room = _Room(axes, xy, xy[instance.source[drawn]], xy[instance.target[drawn]])
     for label, point in zip(instance.labels, xy, strict=True):
         room.write(shortened(label_text(label)), point, NAME_SIZE, "0.1", insist=True)
-    for stroke, arcs in layers.items():
-        for arc in (arc for arc in arcs if arc in notes):
+    for arc in drawn:
+        if arc in notes and (text := "\n".join(filter(None, notes[arc][:2]))):
             middle = (xy[instance.source[arc]] + xy[instance.target[arc]]) / 2
-            text = ", ".join(filter(None, notes[arc][:2]))
-            room.write(text, middle, NOTE_SIZE, stroke.colour, insist=False)
+            room.write(text, middle, NOTE_SIZE, "0.35", insist=False)
 
 
 class _Room:
@@ -102,17 +101,21 @@ class _Room:
     def __init__(self, axes: Axes, nodes: Floats, tails: Floats, heads: Floats) -> None:
         self.axes = axes
         self.boxes = [(*self._place(node), 3.0, 3.0) for node in nodes]  # centre and half sizes
+        self.frame = axes.bbox.get_points() * 72 / axes.figure.dpi
         along = np.linspace(0, 1, 60)[:, None, None]
         self.lines = self._place((tails + along * (heads - tails)).reshape(-1, 2))
 
     def write(self, text: str, point: Floats, size: float, colour: str, *, insist: bool) -> None:
-        half = np.array([36 * text_width(text, size) + 1, 0.55 * size])
+        lines = text.split("\n")
+        width = max(text_width(line, size) for line in lines)
+        half = np.array([36 * width + 1, 0.58 * size * len(lines)])
         offsets = _SIDES * (half + 3.5)
         centres, boxes = self._place(point) + offsets, np.array(self.boxes)
         overlaps = (half + boxes[:, 2:] - np.abs(centres[:, None] - boxes[:, :2])).clip(0)
         covered = overlaps.prod(axis=2).sum(axis=1)
         crossed = (np.abs(centres[:, None] - self.lines) < half + 1).all(axis=2).sum(axis=1)
-        side = np.lexsort((crossed, covered))[0]
+        outside = ((centres - half < self.frame[0]) | (centres + half > self.frame[1])).any(axis=1)
+        side = np.lexsort((crossed, outside, covered))[0]
         if covered[side] and not insist:
             return
         self.boxes.append((*centres[side], *half))

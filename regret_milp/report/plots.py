@@ -16,7 +16,7 @@ from ..instance import Instance
 from ..solution import Solution
 from . import drawing
 from .drawing import FONT_SIZE, PAGE_WIDTH, PLAIN_TEXT, Note, Panel, Stroke, text_width
-from .fits import brief_findings, findings, share_text
+from .fits import brief_findings, delay_text, findings, share_text
 from .heatmap import draw_heatmap, heatmap_panel, heatmap_title
 from .summary import verdict
 from .text import edge_text, number_text
@@ -28,6 +28,7 @@ CERTAINTY = (
     Stroke(EXCLUDED, "#CC79A7", 1.6, ":"),
 )
 SUPPORTED = Stroke(f"support of {share_text(WELL_SUPPORTED)} or more", "#0072B2", 2.0)
+UNSETTLED = Stroke("supported, direction unsettled", "#56B4E9", 2.0, "-.")
 DOUBTFUL = Stroke("less support", "#D55E00", 2.0, "--")
 UNLINKED = Stroke("interval starts at 0", "0.45", 2.0, ":")
 SHARED = Stroke("in both", "0.65", 1.1)
@@ -114,8 +115,13 @@ def _tree(solution: Solution, fit: Fit | None) -> _Arcs:
         title = f"The tree: worst-case regret {number_text(solution.regret)} ({solution.status})"
     else:
         good, linked = fit.well_supported[arcs], fit.linked[arcs]
-        kinds = {SUPPORTED: good, DOUBTFUL: linked & ~good, UNLINKED: ~linked}
-        title = "The tree, with weights in nats and support"
+        unsettled = fit.unsettled[arcs]
+        kinds = {SUPPORTED: good & ~unsettled, UNSETTLED: good & unsettled}
+        kinds |= {DOUBTFUL: linked & ~good, UNLINKED: ~linked}
+        support = "support either way" if fit.intervals.same_step else "support"
+        delays = _delays(fit, arcs)
+        title = f"The tree, with weight in nats{', delay' * (len(delays) > 1)} and {support}"
+        title += f"; every delay is {min(delays)}" if len(delays) == 1 else ""
     layers = {stroke: arcs[own].tolist() for stroke, own in kinds.items()}
     return _Arcs(title, layers, _notes(fit, arcs) if fit else {})
 
@@ -123,15 +129,27 @@ def _tree(solution: Solution, fit: Fit | None) -> _Arcs:
 def _notes(fit: Fit, arcs: Ints) -> dict[int, Note]:
     weights = fit.estimates[arcs]
     thickness = 0.4 + 1.1 * np.sqrt(weights.clip(0) / (weights.max() or 1))
-    notes = {}
-    for place, arc in enumerate(arcs.tolist()):
-        pair = fit.instance.source[arc], fit.instance.target[arc]
-        support = "" if fit.support is None else share_text(fit.support[pair])
-        texts = (
-            (number_text(weights[place], 2), support) if len(arcs) <= MOST_NOTED_ARCS else ("", "")
+    support, notes = fit.link_support, {}
+    delayed = fit.linked & (len(_delays(fit, arcs)) > 1)
+    for arc, weight, factor in zip(arcs.tolist(), weights, thickness, strict=True):
+        above = number_text(weight, 2) + (f", {_delay_note(fit, arc)}" if delayed[arc] else "")
+        below = "" if support is None else share_text(support[arc])
+        notes[arc] = (
+            Note(above, below, factor) if len(arcs) <= MOST_NOTED_ARCS else Note("", "", factor)
         )
-        notes[arc] = Note(*texts, thickness[place])
     return notes
+
+
+def _delays(fit: Fit, arcs: Ints) -> set[str]:
+    if not fit.instance.directed or fit.intervals.delay is None:
+        return set()
+    return {delay_text(fit, arc) for arc in arcs[fit.linked[arcs]]}
+
+
+def _delay_note(fit: Fit, arc: int) -> str:
+    """A bare number would not say what it is."""
+    text = delay_text(fit, arc)
+    return text if text[-1].isalpha() else f"lag {text}"
 
 
 def _contest(solution: Solution) -> dict[Stroke, list[int]]:

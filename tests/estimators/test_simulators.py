@@ -38,15 +38,28 @@ def test_a_slow_var_is_stationary_from_its_first_row():
     assert np.var(first_rows) == pytest.approx(1 / (1 - 0.99**2), rel=0.2)
 
 
-def counted_information(series, source, target, order):
+def counted_information(series, source, target, order, same_step=False, given=()):
     windows = np.lib.stride_tricks.sliding_window_view(series, order + 1, axis=0)
-    x, z, y = windows[:, source, :-1], windows[:, target, :-1], windows[:, target, -1:]
+    x, y = windows[:, source, : order + same_step], windows[:, target, -1:]
+    z = np.hstack([windows[:, target, :-1], *(windows[:, signal] for signal in given)])
 
     def joint(*parts):
         columns = np.hstack(parts)
         return entropy(np.bincount(columns @ 3 ** np.arange(columns.shape[1])))
 
     return joint(z, y) - joint(z) - joint(x, z, y) + joint(x, z)
+
+
+@pytest.mark.parametrize("question", [(True, []), (False, [0]), (True, [1])], ids=str)
+def test_markov_information_within_a_step_or_given_a_signal_is_the_limit_of_counting(question):
+    network = MarkovNetwork.random(4, density=0.8, concentration=0.3, seed=3)
+    same_step, given = question
+    series, nodes = network.sample(100_000, seed=2), [k for k in range(4) if k not in given]
+    exact = network.directed_information(1, same_step=same_step, given=given)
+    assert np.abs(exact - network.directed_information(1)[np.ix_(nodes, nodes)]).max() > 0.01
+    for source, target in [(0, 1), (1, 0), (2, 0), (1, 2)]:
+        counted = counted_information(series, nodes[source], nodes[target], 1, *question)
+        assert counted == pytest.approx(exact[source, target], abs=0.006)
 
 
 @pytest.mark.parametrize(("symbols", "order"), [(2, 2), (3, 1)])

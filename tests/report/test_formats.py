@@ -113,7 +113,7 @@ def test_a_fits_impossible_figures_are_refused(chain_fit, tmp_path, change):
 @pytest.mark.parametrize("name", ["fit", "fit-iid"])
 def test_a_fit_of_version_1_has_none_for_what_it_did_not_store(name, tmp_path):
     fit = rm.load_result(Path(__file__).parents[1] / "cases" / "stored-v1" / f"{name}.json")
-    assert (fit.loss_bound, fit.point_loss_bound, fit.support) == (None, None, None)
+    assert fit.loss_bound is fit.point_loss_bound is fit.support is fit.intervals.delay is None
     assert len(fit.links()) == (fit.instance.lower > 0).sum() and fit.links().support.isna().all()
     assert str(fit).startswith("The data show") and fit_json(fit)["support"] is None
     fit.save(tmp_path / "again.json")
