@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from .arrays import Floats, Mask
 from .instance import Instance
 from .readable import Readable
@@ -66,8 +64,8 @@ class Fit(Readable):
     @property
     def well_supported(self) -> Mask:
         """An arc must be a link too, since a tree has to join even signals that are unrelated."""
-        support = 0 if self.support is None else self.link_support
-        return self.linked & np.greater_equal(support, WELL_SUPPORTED - 1e-9)
+        support = self.link_support
+        return self.linked & (support is not None and support >= WELL_SUPPORTED - 1e-9)
 
     @property
     def unsettled(self) -> Mask:
