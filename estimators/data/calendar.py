@@ -25,6 +25,7 @@ PARTS = {
     "minute": ("minute|min|mn|mm", 0, 59, 30),
     "second": ("second|sec|ss", 0, 61, None),
 }
+_NAMES = {part: re.compile(names) for part, (names, *_) in PARTS.items()}
 CYCLES = {(0, 6), (1, 7), (1, 12), (0, 23), (1, 24), (0, 59), (1, 31), (1, 52), (1, 53), (1, 365)}
 CYCLES |= {(1, 366), (0, 255)}  # the last is a counter of one byte
 SLOTS_A_DAY = (24, 48, 96, 144, 288)
@@ -37,7 +38,7 @@ class Calendar(NamedTuple):
 
 
 def names_a_part(column: Column) -> bool:
-    return column.whole and any(_is_named(column, part) for part in PARTS)
+    return bool(column.name) and any(_is_named(column, part) for part in PARTS) and column.whole
 
 
 def looks_like_years(column: Column) -> bool:
@@ -59,6 +60,8 @@ def from_parts(columns: Sequence[Column]) -> Calendar | None:
     year = year or next((c for c in columns if looks_like_years(c)), None)
     if not year and not columns[0].name and columns[0].whole and 0 <= columns[0].span[0] < 99:
         year = columns[0] if columns[0].span[1] <= 99 and _moves_by(columns[0]) == 1 else None
+    if not (year or any(map(names_a_part, columns))):
+        return None
     parts = _Parts(columns, year)
     years = full_years(year.values) if year else None
     if (month := parts.take("month")) is not None and (day := parts.take("day")) is not None:
@@ -155,7 +158,7 @@ class _Parts:
 
 
 def _is_named(column: Column, part: str) -> bool:
-    return column.kind in ("numbers", "words") and bool(re.fullmatch(PARTS[part][0], column.name))
+    return column.kind in ("numbers", "words") and bool(_NAMES[part].fullmatch(column.name))
 
 
 def _month_numbers(column: Column) -> Floats:

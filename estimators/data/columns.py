@@ -1,5 +1,6 @@
 """A table's columns as numbers, before it is known which of them are signals."""
 
+import math
 import re
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -81,12 +82,16 @@ class Table:
     parts: Integers  # for each row, which of the tables handed over it came from
     matrix: Floats | None = None  # all the columns, if they are the rows of one array of our own
 
-    @property
+    @cached_property
     def labels(self) -> list[Hashable]:
         return [column.label for column in self.columns]
 
+    @cached_property
+    def _by_label(self) -> dict[Hashable, Column]:
+        return dict(zip(self.labels, self.columns, strict=True))
+
     def __getitem__(self, label: Hashable) -> Column:
-        return self.columns[self.labels.index(label)]
+        return self._by_label[label]
 
     @property
     def contents(self) -> list[Column]:
@@ -114,7 +119,7 @@ def as_table(data: Any, layout: Layout) -> Table:
 
 
 def _finite(column: Column, layout: Layout) -> Column:
-    if not np.isinf(column.span).any():
+    if not any(map(math.isinf, column.span)):
         return column
     infinite = np.isinf(column.values)
     fault = None

@@ -61,9 +61,10 @@ def numbers_in_disorder(column: Column) -> bool:
     repeats = len(column.probe) < min(rows, 128)
     if column.kind != "numbers" or rows < 20 or repeats or not 0 < most - least < np.inf:
         return False
-    places = (column.probe - least) / (most - least) * (rows - 1)
-    dense = not (column.probe % 1).any() and rows - 1 <= most - least <= 3 * rows
-    if not (dense or np.allclose(places, places.round(), rtol=0, atol=0.01)):
+    some = column.probe[1:5].tolist()  # which rule out nearly every signal
+    dense = rows - 1 <= most - least <= 3 * rows and all(value.is_integer() for value in some)
+    places = [(value - least) / (most - least) * (rows - 1) for value in some]
+    if not (dense or all(abs(place - round(place)) < 0.01 for place in places)):
         return False
     distinct = column.distinct
     return (

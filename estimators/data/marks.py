@@ -1,5 +1,6 @@
 """Numbers that stand for no value, such as -999."""
 
+import math
 import re
 from dataclasses import replace
 
@@ -34,7 +35,7 @@ def _blanked(column: Column, marks: list[float]) -> Column:
 def _marks_at(column: Column, sign: int) -> list[float]:
     """Exact numbers far outside all others, at the low end (1) or the high end (-1)."""
     end = column.span[sign < 0]
-    if not np.isfinite(end) or not (_is_customary(end) or _stands_apart(end, column.probe)):
+    if math.isnan(end) or not (_is_customary(end) or _stands_apart(end, column.probe)):
         return []
     distinct, counts = np.unique(sign * column.values[~np.isnan(column.values)], return_counts=True)
     for count in range(min(MOST_MARKS, len(distinct) - 2), 0, -1):
@@ -70,14 +71,19 @@ def _is_far(mark: float, rest: Floats, sign: int) -> bool:
 
 
 def _stands_apart(end: float, probe: Floats) -> bool:
-    rest = probe[probe != end]
-    return len(rest) > FEW_SYMBOLS // 2 and np.abs(rest - end).min() > np.ptp(rest)
+    """Whether the sorted `probe` lies further from this end than it is wide."""
+    if len(probe) <= FEW_SYMBOLS // 2:
+        return False
+    low, high = probe[int(probe[0] == end)], probe[-1 - int(probe[-1] == end)]
+    return bool(max(low - end, end - high) > high - low)
 
 
 def _is_customary(value: float) -> bool:
     """Such as -999, 99.9, 8888, -200, 1e20, or the -999.25 of well logs."""
     if abs(value) >= 1e15 or abs(value) in _LIMITS or value == -999.25:
         return True
+    if abs(value) < 9:
+        return False
     digits = f"{abs(value):.6e}".partition("e")[0].replace(".", "").rstrip("0")
-    repeated = abs(value) >= 9 and re.fullmatch(r"9{2,}[78]?|8{3,}|7{3,}", digits)
-    return bool(repeated) or (value <= -9 and len(digits) == 1)
+    repeated = re.fullmatch(r"9{2,}[78]?|8{3,}|7{3,}", digits)
+    return bool(repeated) or (value < 0 and len(digits) == 1)

@@ -52,8 +52,10 @@ def reason_to_leave_out(
 
 def _is_idle(column: Column) -> bool:
     """Empty, or a sparse column of remarks."""
-    if column.kind == "numbers" and (len(column.probe) >= FEWEST_VALUES or column.fault):
-        return bool(column.fault and labels.REMARK.fullmatch(column.name))
+    if column.fault:
+        return bool(labels.REMARK.fullmatch(column.name))
+    if column.kind == "numbers" and not np.isnan(column.values[:FEWEST_VALUES].sum()):
+        return False
     present, rows = int(np.count_nonzero(~np.isnan(column.values))), len(column.values)
     if column.kind == "words":
         return present < rows / 4 or bool(labels.REMARK.fullmatch(column.name))
@@ -117,7 +119,11 @@ def _is_serial(column: Column, first: bool) -> bool:
 
 def _is_fixed(column: Column, keys: Keys) -> bool:
     first = column.values[keys.rows[:2]]
-    return first[0] == first[-1] and not (np.abs(keys.steps(column.values)) > 0).any()
+    return (
+        first[0] == first[-1]
+        and not keys.within.all()
+        and not (np.abs(keys.steps(column.values)) > 0).any()
+    )
 
 
 def check_signals(values: Floats, labels: tuple[Hashable, ...]) -> None:

@@ -26,7 +26,7 @@ def marked(
 
 def _marks_trials(column: Column, in_time: bool, long: bool) -> bool:
     """By its name, and by staying put or taking turns. A "run" that is on or off is a signal."""
-    identifies, entity = (p.fullmatch(column.name) for p in (labels.IDENTIFIER, labels.ENTITY))
+    entity = labels.ENTITY.fullmatch(column.name)
     if not (entity or column.kind == "words") or column.kind in ("dates", "durations"):
         return False
     values = column.values[known := ~np.isnan(column.values)]
@@ -38,8 +38,8 @@ def _marks_trials(column: Column, in_time: bool, long: bool) -> bool:
         return not on_or_off and (stretches <= len(values) / 2 or stretches > 0.9 * len(values))
     if distinct < 2 or not known.all() or calendar.names_a_part(column):
         return False
-    if not (in_time or identifies):  # among independent rows, a country is a variable
-        return False
+    if not (in_time or labels.IDENTIFIER.fullmatch(column.name)):
+        return False  # among independent rows, a country is a variable
     in_turn = entity and np.array_equal(values[distinct:], values[:-distinct])
     return bool(in_turn or (stretches == distinct and distinct <= len(values) / 4))
 
