@@ -131,7 +131,8 @@ def _support_sentence(fit: Fit) -> str:
     either = ", either way" if fit.intervals.same_step else ""
     level = f"well supported ({share_text(WELL_SUPPORTED)} or more{either})"
     if good.all():
-        every = f"All {len(arcs):,} {word}s of the tree are" if arcs[1:].size else f"The {word} is"
+        few = {1: f"The tree's {word} is", 2: f"Both {word}s of the tree are"}
+        every = few.get(len(arcs), f"All {len(arcs):,} {word}s of the tree are")
         return f"{every} {level}."
     counted = f"Of the tree's {len(arcs):,} {word}s, {good.sum() or 'none'}"
     counted += f" {'is' if good.sum() < 2 else 'are'} {level}"

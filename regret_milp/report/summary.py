@@ -70,7 +70,7 @@ def certainty_row(solution: Solution) -> tuple[str, str]:
 
 
 def driver_blocks(solution: Solution, count: int = SHOWN_DRIVERS) -> list[Block]:
-    instance, drivers = solution.instance, solution.drivers(count)
+    instance, drivers = solution.instance, [d for d in solution.drivers(count) if d.gain > 0]
     if not drivers:
         return []
     arcs = instance.arc_numbers(driver.edge for driver in drivers)
