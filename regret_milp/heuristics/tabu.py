@@ -70,7 +70,8 @@ def _walks(task: Task, rng: np.random.Generator) -> Iterator[Step]:
     candidates = candidates_in(graph, task.allowed, task.required)
     # Turning a subtree round takes a large jump. Undirected trees have wide plateaus instead.
     rise, stay, slack = (3.0, 1, 0.0) if graph.directed else (0.5, 3, 0.4)
-    longest_stay = stay if graph.directed else 1 + 3 * len(candidates.arcs) // graph.nodes
+    degree = 0 if graph.directed else 2 * len(candidates.arcs) // graph.nodes
+    longest_stay = max(stay, 2 * degree - 5)  # up to degree four, the short stays do better
     count = min(4 * len(candidates.arcs), _WALKS_AT_A_TIME)
     while True:
         plan = _Plan(
