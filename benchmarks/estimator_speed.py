@@ -95,7 +95,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memory", action="store_true", help="measure large inputs instead")
     options = parser.parse_args()
-    if options.inflation:
+    if options.memory:
         print("| Symbols | Signals | Rows | Seconds | Peak GB |\n|---|---|---|---|---|")
         with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
             for symbols in (None, 2, 4):

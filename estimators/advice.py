@@ -64,14 +64,7 @@ def cycle_advice(sample: Sample, steps: Integers, trials: Integers) -> list[str]
 
 def _shared_line(series: Floats) -> tuple[int, Integers] | None:
     """How many cycles the series hold, and the two signals that show them best."""
-    from scipy.fft import rfft
-
-    power = (
-        np.abs(
-            rfft(series.astype(np.float32) - series.mean(axis=1, keepdims=True, dtype=np.float32))
-        )
-        ** 2
-    )
+    power = _power(series, series.shape[1])
     shares = power / (power.sum(axis=1, keepdims=True) + 1e-30)
     candidates = np.flatnonzero(np.count_nonzero(shares > LEAST_SHARE, axis=0) >= 2)
     lines = []
@@ -94,14 +87,17 @@ def _shared_line(series: Floats) -> tuple[int, Integers] | None:
 
 def _period(series: Floats, frequency: float, doubt: float) -> float:
     """Of the peak near this frequency, as a year or in as few digits as the record allows."""
-    from scipy.fft import rfft
-
     rows = series.shape[1]
-    padded = 1 << max(min(32 * rows, 2**22), rows).bit_length()
-    power = (np.abs(rfft(series - series.mean(axis=1, keepdims=True), padded)) ** 2).sum(axis=0)
+    padded = 1 << max(min(16 * rows, 2**21), rows).bit_length()
+    power = _power(series, padded).sum(axis=0)
     first, last = (round((frequency + side * doubt) * padded) for side in (-1, 1))
     period = padded / (first + power[first : last + 1].argmax())
     for plain in (*YEARS, *(round(period, digits) for digits in range(4))):
         if abs(rows / plain - rows / period) < 0.15:
             return plain
     return float(period)
+
+
+def _power(series: Floats, points: int) -> Floats:
+    centred = series.astype(np.float32) - series.mean(axis=1, keepdims=True).astype(np.float32)
+    return np.abs(np.fft.rfft(centred, points, norm="forward")) ** 2

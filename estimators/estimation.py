@@ -1,6 +1,6 @@
 """From a recording to its intervals: the model, the rows, the lags, and then the bounds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from inspect import signature
@@ -13,14 +13,15 @@ from estimators.arrays import Floats
 from estimators.checks import check_share, listed
 from estimators.data.labels import named
 from estimators.data.recording import Recording
-from estimators.data.sample import Sample, far_lags
-from estimators.data.timeline import complete_rows, times_of
+from estimators.data.sample import Sample
+from estimators.data.timeline import times_of
 from estimators.intervals.default import default_bounds
 from estimators.intervals.method import Bounds, Estimation
 from estimators.intervals.result import Intervals
 from estimators.intervals.scenarios import Scenarios
 from estimators.intervals.table import INTERVALS
 from estimators.models.choice import check_fit, choose_model
+from estimators.models.evidence import Evidence
 from estimators.models.table import MODELS, Model
 from estimators.question import Question
 from estimators.sampling import chosen_sample
@@ -34,89 +35,75 @@ def estimate_pairs(
     check_share("confidence", confidence)
     # The paper's methods know of one order for all pairs, and of one set of rows.
     uniform = getattr(method, "func", method) is not default_bounds
-    given = named(question.given, recording.labels)
-    if len(others := [label for label in recording.labels if label not in given]) < 2:
-        found = f"only {listed(others)}" if others else "none"
-        why = " ".join(recording.notices)
-        raise ValueError(f"at least two signals are needed, and there is {found}. {why}".strip())
     if model is None:
         model, notice = choose_model(recording)
         recording = recording.noting(notice)
     _check_pairing(model, question, uniform)
-    check_fit(
-        recording.without(given) if given and model.takes in ("numbers", "counts") else recording,
-        model,
-    )
+    given = named(question.given, recording.labels)
+    _check_columns(recording, given, model)
+    sample, recording = chosen_sample(recording, model, question, uniform=uniform)
 
-    steps, trials = times_of(recording)
-    recording = replace(recording, steps=steps, trials=trials)
-    recording, history = complete_rows(
-        recording, pairwise=model.pair_rows and not uniform, needed=given
-    )
-    if question.unordered:  # so that each batch is a fair sample
-        recording = recording.taking(np.random.default_rng(0).permutation(len(history)))
-    notices = list(recording.notices)
-    sample, reach = chosen_sample(recording, history, model, question, uniform, notices)
-
-    def measured(sample: Sample) -> Estimation:
-        evidence = model.evidence(sample)
-        if sample.far is not None and not sample.same_step:
-            evidence.bias_high += (
-                (sample.far > 0) * 2 * np.log(reach)
-            )  # what a search gains by chance
-        return Estimation(
-            sample, model, evidence, confidence, notices, question, recording.from_events
-        )
-
-    estimation = measured(sample)
-    evidence = estimation.evidence
+    notices, evidence = list(recording.notices), _measured(model, sample)
     if sample.order and model.conditional and not uniform:
         notices += [] if question.same_step else same_step_advice(sample, evidence)
         notices += [] if question.season else cycle_advice(sample, *times_of(recording))
-    bounds = lagged = method(estimation)
+    estimation = Estimation(
+        sample, model, evidence, confidence, notices, question, recording.from_events
+    )
+    bounds = lagged = _tidy(method(estimation), sample)
     if question.same_step:
-        present = measured(replace(sample, same_step=True))
-        bounds = _with_same_step(lagged, method(present), evidence.cap)
-        evidence.add(present.evidence)
+        present = replace(sample, same_step=True)
+        estimation = replace(estimation, sample=present, evidence=_measured(model, present))
+        bounds = _with_same_step(lagged, _tidy(method(estimation), sample), evidence.cap)
+        evidence.add(estimation.evidence)
 
-    lower, estimate, upper, plugin, unseen = (
-        _tidy(part, sample)
-        for part in (*bounds[:3], evidence.plugin, bounds.unseen + 0 * evidence.plugin)
-    )
-    p_value = bounds.p_value
-    far = (
-        None
-        if sample.far is None
-        else far_lags(sample.far, sample.symbolic) * (sample.far > 0)[..., None]
-    )
+    far_from, far_to = sample.far_ends
     return Intervals(
-        lower=lower,
-        estimate=estimate,
-        upper=upper,
-        plugin=plugin,
+        *bounds[:3],
+        plugin=_tidy_matrix(evidence.plugin, sample),
         labels=sample.labels,
         model=model.name,
         order=sample.longest_lag,
         confidence=float(confidence),
-        rows=int(np.median(evidence.size[~np.eye(len(lower), dtype=bool)])),
+        rows=int(np.median(evidence.size[~np.eye(len(sample.labels), dtype=bool)])),
         notices=tuple(dict.fromkeys(notices)),
-        p_value=p_value if p_value is None or sample.order else np.minimum(p_value, p_value.T),
+        p_value=bounds.p_value,
         tick=recording.tick,
         delay=evidence.delay,
         near=sample.order,
-        far_from=None if far is None else far[..., 0],
-        far_to=None if far is None else far[..., -1],
+        far_from=far_from,
+        far_to=far_to,
         same_step=bool(question.same_step),
         given=tuple(given),
         season=None if question.season is None else float(question.season),
         detrend=bool(question.detrend),
-        lagged_lower=_tidy(lagged.lower, sample) if question.same_step else None,
-        lagged_upper=_tidy(lagged.upper, sample) if question.same_step else None,
-        scenarios=Scenarios(Bounds(lower, estimate, upper, unseen=unseen), evidence, sample.order),
+        lagged_lower=lagged.lower if question.same_step else None,
+        lagged_upper=lagged.upper if question.same_step else None,
+        scenarios=Scenarios(bounds, evidence, sample.order),
     )
 
 
+def _measured(model: Model, sample: Sample) -> Evidence:
+    evidence = model.evidence(sample)
+    if sample.far is not None and not sample.same_step:
+        # The best of so many lags gains this much by chance.
+        evidence.bias_high += (sample.far > 0) * 2 * np.log(sample.tried)
+    return evidence
+
+
+def _check_columns(recording: Recording, given: list[Hashable], model: Model) -> None:
+    if len(others := [label for label in recording.labels if label not in given]) < 2:
+        found = f"only {listed(others)}" if others else "none"
+        why = " ".join(recording.notices)
+        raise ValueError(f"at least two signals are needed, and there is {found}. {why}".strip())
+    # A regression can be given anything, and a table only symbols.
+    exempt = given and model.takes in ("numbers", "counts")
+    check_fit(recording.without(given) if exempt else recording, model)
+
+
 def _check_pairing(model: Model, question: Question, uniform: bool) -> None:
+    if question.order == 0 and not model.independent_rows:
+        raise ValueError(f"the {model.name} model is for rows in time, not for independent rows")
     for option in question.extras:
         if not model.conditional:
             models = ", ".join(name for name, each in MODELS.items() if each.conditional)
@@ -128,8 +115,11 @@ def _check_pairing(model: Model, question: Question, uniform: bool) -> None:
 
 
 def _with_same_step(lagged: Bounds, present: Bounds, cap: Floats | float) -> Bounds:
-    """The sum of the two parts. Both directions get one interval for the part that they share, so
-    that chance differences in its width cannot choose between them."""
+    """The sum of the two parts.
+
+    Both directions get one interval for the part that they share, so that chance differences in
+    its width cannot choose between them.
+    """
     assert lagged.p_value is not None and present.p_value is not None
     upper = np.minimum(lagged.upper + np.maximum(present.upper, present.upper.T), cap)
     return Bounds(
@@ -141,7 +131,15 @@ def _with_same_step(lagged: Bounds, present: Bounds, cap: Floats | float) -> Bou
     )
 
 
-def _tidy(matrix: Floats, sample: Sample) -> Floats:
+def _tidy(bounds: Bounds, sample: Sample) -> Bounds:
+    p_value, unseen = bounds.p_value, np.broadcast_to(bounds.unseen, bounds.lower.shape)
+    if p_value is not None and not sample.order:
+        p_value = np.minimum(p_value, p_value.T)
+    lower, estimate, upper, unseen = (_tidy_matrix(part, sample) for part in (*bounds[:3], unseen))
+    return Bounds(lower, estimate, upper, p_value, unseen)
+
+
+def _tidy_matrix(matrix: Floats, sample: Sample) -> Floats:
     """With a zero diagonal, and symmetric to the last bit for independent rows."""
     matrix = np.array(matrix) if sample.order else (matrix + matrix.T) / 2
     np.fill_diagonal(matrix, 0)

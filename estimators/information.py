@@ -101,8 +101,6 @@ def mutual_information(
     layout = Layout.taken_from(options)
     method = interval_method(interval, options)
     chosen = named_model(model, bins)
-    if chosen and not chosen.independent_rows:
-        raise ValueError(f"the {chosen.name} model is for rows in time, not for independent rows")
     recording = read(data, layout, in_time=False, keep=given)
     question = Question(0, given=given, unordered=unordered)
     return estimate_pairs(recording, chosen, question, confidence, method)

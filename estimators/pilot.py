@@ -8,11 +8,14 @@ import numpy as np
 from estimators.data.layout import Layout
 from estimators.data.reading import read
 from estimators.data.timeline import complete_rows
-from estimators.information import directed_information, mutual_information
+from estimators.estimation import estimate_pairs
+from estimators.information import directed_information
+from estimators.intervals.default import default_bounds
 from estimators.intervals.method import Bounds, Estimation
 from estimators.intervals.paper import standard_errors
 from estimators.models.table import named_model
 from estimators.planning import AsymptoticBound
+from estimators.question import Question
 from estimators.trees.exponents.discrete import RowLaw
 from estimators.trees.exponents.gaussian import GaussianLaw
 from estimators.trees.exponents.rates import ErrorExponent, exponent_of
@@ -44,10 +47,11 @@ def pilot_exponent(
     data: Any, *, model: str | None = None, bins: int | None = None, **layout: Any
 ) -> PilotExponent:
     """K_P if further rows are distributed as these are. The options are `mutual_information`'s."""
-    found = mutual_information(data, model=model, bins=bins, **layout)
+    recording, _ = complete_rows(read(data, Layout(**layout), in_time=False))
+    question = Question(0, unordered=True)
+    found = estimate_pairs(recording, named_model(model, bins), question, 0.95, default_bounds)
     chosen = named_model(found.model, bins)
     assert chosen is not None
-    recording, _ = complete_rows(read(data, Layout(**layout), in_time=False))
     values = chosen.prepare(recording.values)
     law: Law
     if values.dtype.kind == "u":

@@ -1,111 +1,95 @@
 """The sample that a question asks for: values as the model reads them, conditions, and lags."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators.arrays import Flags, Integers
+from estimators.arrays import Flags
 from estimators.checks import listed
 from estimators.data.labels import named
 from estimators.data.recording import Recording
 from estimators.data.sample import FEWEST_ROWS, Sample
 from estimators.data.screening import check_signals
-from estimators.data.timeline import times_of, usable_rows
-from estimators.models.conditions import (
-    conditioned,
-    cycle_terms,
-    drift_terms,
-    driver_lags,
-    drivers_of,
-)
+from estimators.data.timeline import complete_rows, usable_rows
+from estimators.models.conditions import Conditions
 from estimators.models.discrete import ROWS_PER_CELL
-from estimators.models.far_lags import choose_far_lags
+from estimators.models.far_lags import with_far_lags
 from estimators.models.order import choose_order
 from estimators.models.table import Model
 from estimators.question import Question
 
 
 def chosen_sample(
-    recording: Recording,
-    history: Integers,
-    model: Model,
-    question: Question,
-    uniform: bool,
-    notices: list[str],
-) -> tuple[Sample, int]:
-    """The sample, and the longest lag that was tried. If `uniform`, all pairs get the same lags."""
+    recording: Recording, model: Model, question: Question, *, uniform: bool
+) -> tuple[Sample, Recording]:
+    """The sample, and the recording of its rows with a notice of each choice.
+
+    If `uniform`, all pairs get the same rows and the same lags.
+    """
     given = named(question.given, recording.labels)
+    pairwise = model.pair_rows and not uniform
+    recording, history = complete_rows(recording, pairwise=pairwise, needed=given)
+    if question.unordered:  # so that each batch is a fair sample
+        recording = recording.taking(np.random.default_rng(0).permutation(len(history)))
     signals = recording.without(given) if given else recording
-    order = reach = 1 if question.order is None else question.order
+    order = 1 if question.order is None else question.order
     rows = usable_rows(history, order)
     values, missing = _prepared(model, signals)
     plain = Sample(values, signals.labels, rows, order, missing, history=history)
+    conditions = Conditions(plain, recording.without(signals.labels), model, question)
+    sample = conditions.at_order(plain, order)
+    if shortfall := _shortfall(sample, question):
+        raise ValueError(shortfall)
+    if question.order is not None:
+        return sample, recording
 
-    steps, trials = times_of(recording)
-    terms = [] if question.season is None else cycle_terms(plain, steps, question.season)
-    terms += drift_terms(plain, steps, trials) if question.detrend else []
-    drivers = drivers_of(recording.without(signals.labels), model) if given else values[:0]
-    shown = []
-    if len(drivers) and question.order is None:
-        shown = driver_lags(conditioned(plain, terms, drivers[:0], []).net_of_conditions, drivers)
-
-    def at_order(order: int) -> Sample:
-        # A table has room for few lags, so it takes only those that show.
-        lags = sorted(
-            {*range(order + 1), *(shown if plain.symbolic else range(max(shown, default=0) + 1))}
+    for order in range(choose_order(model, sample), 1, -1):
+        if not _shortfall(higher := conditions.at_order(plain, order), question):
+            sample = higher
+            break
+    sample = with_far_lags(sample)
+    if sample.far is not None and uniform:
+        sample = conditions.at_order(plain, int(sample.far.max()))
+        return sample, recording.noting(f"Chose order {sample.order}, the longest lag that shows.")
+    if sample.far is not None and not pairwise:
+        sample = replace(
+            sample, rows=np.intersect1d(sample.rows, usable_rows(history, sample.longest_lag))
         )
-        sample = replace(plain, rows=usable_rows(history, order), order=order)
-        return _with_room(
-            conditioned(sample, terms, drivers, lags if len(drivers) else []), question
+    return sample, replace(
+        recording, notices=(*recording.notices, *_lag_notices(sample, conditions))
+    )
+
+
+def _lag_notices(sample: Sample, conditions: Conditions) -> Iterator[str]:
+    yield f"Chose order {sample.order}, by the Bayesian information criterion."
+    if max(conditions.shown, default=0) > sample.order:
+        yield f"What is given shows at lags up to {max(conditions.shown)}, so those count too."
+    if sample.far is not None:
+        found = listed(np.unique(sample.far[sample.far > 0]).tolist())
+        yield (
+            f"Of the lags up to {sample.tried}, these show too: {found}. Only the pairs concerned "
+            f"get them, which makes the order {sample.longest_lag} in all."
         )
 
-    sample = at_order(order)
-    if question.order is None:
-        order = choose_order(model, sample)
-        sample = sample if order == 1 else at_order(order)
-        notices.append(f"Chose order {order}, by the Bayesian information criterion.")
-        if max(shown, default=0) > order:
-            notices.append(f"What is given shows at lags up to {max(shown)}, so those count too.")
-        far, reach = choose_far_lags(sample)
-        if far is not None and uniform:
-            sample = at_order(int(far.max()))
-            notices[-1] = f"Chose order {sample.order}, the longest lag at which a link shows."
-        elif far is not None:
-            sample, found = replace(sample, far=far), listed(np.unique(far[far > 0]).tolist())
-            notices.append(
-                f"Of the lags up to {reach}, these show too: {found}. Only the pairs concerned get "
-                f"them, which makes the order {sample.longest_lag} in all."
-            )
-            if not model.pair_rows:
-                sample = replace(
-                    sample,
-                    rows=np.intersect1d(sample.rows, usable_rows(history, sample.longest_lag)),
-                )
-    return sample, reach
 
-
-def _with_room(sample: Sample, question: Question) -> Sample:
-    """Refuse conditions that the rows cannot bear."""
+def _shortfall(sample: Sample, question: Question) -> str | None:
+    """Why the rows cannot bear the conditions, if they cannot."""
     if sample.conditions is None:
-        return sample
+        return None
     options = " and ".join(name for name in question.extras if name != "same_step")
     if sample.symbolic:
-        strata, symbols = (
-            len(np.unique(sample.conditions[0, sample.rows])),
-            int(sample.values.max()) + 1,
-        )
-        needed = ROWS_PER_CELL * strata * symbols ** (sample.order + 1)
+        strata = len(np.unique(sample.conditions[0, sample.rows]))
+        needed = ROWS_PER_CELL * strata * (int(sample.values.max()) + 1) ** (sample.order + 1)
         cause = f"{options} would split each table of symbols into {strata:,} parts"
-        advice = "; use --model gaussian or poisson, or a lower order"
+        advice = "; use --model gaussian or poisson, or give a low --order"
     else:
         needed = FEWEST_ROWS + 2 * (sample.order + len(sample.conditions))
         cause, advice = f"{options} would add {len(sample.conditions)} regressors", ""
-    if sample.size < needed:
-        raise ValueError(
-            f"too few rows: {cause}, which needs {needed:,} and not {sample.size:,}{advice}"
-        )
-    return sample
+    if sample.size >= needed:
+        return None
+    return f"too few rows: {cause}, which needs {needed:,} and not {sample.size:,}{advice}"
 
 
 def _prepared(model: Model, recording: Recording) -> tuple[NDArray, Flags | None]:

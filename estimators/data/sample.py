@@ -63,6 +63,7 @@ class Sample:
     far: Integers | None = None  # [source, target], a lag beyond `order`, or 0; [j, j] is j's own
     history: Integers | None = None  # (n,), the unbroken rows before each; needed with `far`
     conditions: NDArray | None = None  # (c, n), which both fits have, in the form of `values`
+    tried: int = 1  # how many lags `far` was chosen from
     same_step: bool = False  # measure what the source's present adds to the two pasts
 
     @property
@@ -117,9 +118,17 @@ class Sample:
 
     @property
     def longest_lag(self) -> int:
-        return (
-            self.order if self.far is None else int(far_lags(self.far.max(), self.symbolic).max())
-        )
+        if self.far is None:
+            return self.order
+        return int(far_lags(self.far.max(), self.symbolic).max())
+
+    @property
+    def far_ends(self) -> tuple[Integers, Integers] | tuple[None, None]:
+        """The first and the last of each pair's far lags, or 0."""
+        if self.far is None:
+            return None, None
+        lags = far_lags(self.far, self.symbolic) * (self.far > 0)[..., None]
+        return lags[..., 0], lags[..., -1]
 
     @property
     def source_lags(self) -> list[int]:
@@ -131,9 +140,9 @@ class Sample:
     ) -> Iterator[Group]:
         """All pairs, both ways or one, at most `size` in a group, and perhaps of one target."""
         signals = len(self.labels)
-        targets, sources = np.nonzero(
-            np.tri(signals, k=-1, dtype=bool) if one_way else ~np.eye(signals, dtype=bool)
-        )
+        pairs = np.tri(signals, k=-1, dtype=bool) if one_way else ~np.eye(signals, dtype=bool)
+        targets, sources = np.nonzero(pairs)
+        # A pair's kind is three bits: its target has a far lag, its source has, it has gaps.
         kinds = 8 * targets * by_target
         if self.far is not None:
             kinds += 4 * (self.far[targets, targets] > 0) + 2 * (self.far[sources, targets] > 0)
@@ -149,24 +158,19 @@ class Sample:
         """The terms of pairs that are alike in having far lags or none."""
         sources, targets = pairs
         near, present = np.arange(1, self.order + 1), np.zeros(1, int)
-        own = [(condition, present) for condition in range(len(self.values), len(self.series))]
-        parts: list[tuple[Integers | int, Integers]] = [
-            *own,
-            (targets, near),
-            (targets, self._far(targets, targets)),
-        ]
+        given: list[tuple[Integers | int, Integers]]
+        given = [(condition, present) for condition in range(len(self.values), len(self.series))]
+        own = [*given, (targets, near), (targets, self._far(targets, targets))]
         past = [(sources, near), (sources, self._far(sources, targets))]
         now = [(sources, present)] if 0 in self.source_lags else []
-        parts += [*past, *now, (targets, present)]
+        parts = [*own, *past, *now, (targets, present)]
         ends = list(accumulate(lags.shape[-1] for _, lags in parts))
         series, lags = np.empty((2, len(targets), ends[-1]), int)
         for (whose, some), end in zip(parts, ends, strict=True):
             series[:, end - some.shape[-1] : end] = np.reshape(whose, (-1, 1))
             lags[:, end - some.shape[-1] : end] = some
-        before_source = ends[len(own) + 1]
-        return Group(
-            pairs, series, lags, before_source, ends[-3] if now else before_source, bool(whole)
-        )
+        kept = len(own) + len(past) * bool(now)
+        return Group(pairs, series, lags, ends[len(own) - 1], ends[kept - 1], bool(whole))
 
     def _far(self, sources: Integers, targets: Integers) -> Integers:
         if self.far is None or not self.far[sources[0], targets[0]]:

@@ -66,9 +66,6 @@ def usable_rows(history: Integers, order: int) -> Integers:
 
 
 def times_of(recording: Recording) -> tuple[Integers, Integers]:
-    """Each row's place in time, and its trial. With no clock, each start begins a trial."""
-    if recording.steps is not None and recording.trials is not None:
-        return recording.steps, recording.trials
-    rows = np.arange(recording.values.shape[1])
-    trials = np.searchsorted(recording.starts, rows, side="right") - 1
-    return rows - recording.starts[trials], trials
+    """Each row's place in time, and its trial."""
+    assert recording.steps is not None and recording.trials is not None
+    return recording.steps, recording.trials

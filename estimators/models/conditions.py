@@ -14,10 +14,12 @@ from scipy.special import chdtri
 from estimators.arrays import Integers
 from estimators.data.recording import Recording
 from estimators.data.sample import Sample
+from estimators.data.timeline import times_of, usable_rows
 from estimators.models.counting.tables import joint_code
 from estimators.models.far_lags import FALSE_ALARMS, innovations
 from estimators.models.gaussian import standardized
 from estimators.models.table import Model
+from estimators.question import Question
 
 MOST_HARMONICS = 50
 SHORT_CYCLE = 31  # up to which every harmonic is taken
@@ -28,7 +30,30 @@ ROWS_PER_REGRESSOR = 20
 OWN_LAGS = 4  # enough to whiten a signal while its conditions are chosen
 
 
-def drivers_of(given: Recording, model: Model) -> NDArray:
+class Conditions:
+    """Those that a question asks for. `given` is the recording without its signals."""
+
+    def __init__(self, sample: Sample, given: Recording, model: Model, question: Question) -> None:
+        steps, trials = times_of(given)
+        self._terms = _cycle_terms(sample, steps, question.season) if question.season else []
+        self._terms += _drift_terms(sample, steps, trials) if question.detrend else []
+        self._drivers = _drivers_of(given, model) if given.labels else sample.values[:0]
+        self.shown: list[int] = []  # the drivers' lags that the data call for
+        if len(self._drivers) and question.order is None:
+            rest = _conditioned(sample, self._terms, self._drivers, []).net_of_conditions
+            self.shown = _driver_lags(rest, self._drivers)
+
+    def at_order(self, sample: Sample, order: int) -> Sample:
+        """The sample at this order, with the drivers at its lags and at those that show."""
+        assert sample.history is not None
+        sample = replace(sample, rows=usable_rows(sample.history, order), order=order)
+        # A table has room for few lags, so it takes none between those that show.
+        shown = self.shown if sample.symbolic else range(max(self.shown, default=0) + 1)
+        lags = sorted({*range(order + 1), *shown}) if len(self._drivers) else []
+        return _conditioned(sample, self._terms, self._drivers, lags)
+
+
+def _drivers_of(given: Recording, model: Model) -> NDArray:
     """The given columns as the model reads signals. Words become 0/1 indicators for numbers."""
     if model.takes in ("symbols", "anything"):
         return model.prepare(given.values)
@@ -45,7 +70,7 @@ def drivers_of(given: Recording, model: Model) -> NDArray:
     return standardized(np.array(drivers).reshape(-1, given.values.shape[1]))
 
 
-def cycle_terms(sample: Sample, steps: Integers, period: float) -> list[NDArray]:
+def _cycle_terms(sample: Sample, steps: Integers, period: float) -> list[NDArray]:
     """Sines and cosines, a little past the last harmonic that shows; or each row's phase."""
     if sample.symbolic:
         phases = _stretches(sample)
@@ -62,7 +87,7 @@ def cycle_terms(sample: Sample, steps: Integers, period: float) -> list[NDArray]
     return [*waves.real, *waves.imag]
 
 
-def drift_terms(sample: Sample, steps: Integers, trials: Integers) -> list[NDArray]:
+def _drift_terms(sample: Sample, steps: Integers, trials: Integers) -> list[NDArray]:
     """A parabola and the slowest cosines in each trial; or each row's stretch of the record."""
     if trials[-1] - trials[0] >= MOST_SEPARATE_TRIALS:
         steps, trials = np.arange(len(steps)), np.zeros_like(trials)
@@ -83,7 +108,7 @@ def drift_terms(sample: Sample, steps: Integers, trials: Integers) -> list[NDArr
     return terms
 
 
-def driver_lags(sample: Sample, drivers: NDArray) -> list[int]:
+def _driver_lags(sample: Sample, drivers: NDArray) -> list[int]:
     """The lags at which the drivers tell of some signal, beyond their shorter lags and its past."""
     assert sample.history is not None
     affordable = sample.size / (ROWS_PER_REGRESSOR * len(drivers))
@@ -111,7 +136,7 @@ def driver_lags(sample: Sample, drivers: NDArray) -> list[int]:
     return np.flatnonzero(shown).tolist()
 
 
-def conditioned(
+def _conditioned(
     sample: Sample, terms: Sequence[NDArray], drivers: NDArray, lags: Sequence[int]
 ) -> Sample:
     """Given these terms, and the drivers at these lags."""

@@ -32,12 +32,12 @@ class Peaks(NamedTuple):
     near: Floats  # the greatest height within the order
 
 
-def choose_far_lags(sample: Sample) -> tuple[Integers | None, int]:
-    """`Sample.far`, and the longest lag that was tried."""
+def with_far_lags(sample: Sample) -> Sample:
+    """Or as it is, where none shows."""
     channels, owner = as_channels(sample)
     reach = reach_of(channels)
     if reach <= sample.order:
-        return None, sample.order
+        return sample
     threshold = chance_height(len(owner) ** 2 * reach)
     peaks = peaks_of(innovations(channels), sample.order, reach, threshold)
     # A near link echoes at longer lags, so only some of the peaks below a near one get a fit.
@@ -47,7 +47,7 @@ def choose_far_lags(sample: Sample) -> tuple[Integers | None, int]:
     best = np.argsort(-prominence[sources, targets], kind="stable")[:count]
     pairs, channels = (sources[best], targets[best]), replace(channels, far=peaks.lags)
     if not _order_falls_short(channels, peaks, pairs, threshold):
-        return None, reach
+        return sample
 
     lags, heights = _fitted(channels, pairs)
     far = np.zeros((len(sample.labels), len(sample.labels)), int)
@@ -55,7 +55,7 @@ def choose_far_lags(sample: Sample) -> tuple[Integers | None, int]:
     for index in np.argsort(heights):
         if heights[index] > threshold:
             far[owner[pairs[0][index]], owner[pairs[1][index]]] = max(lags[index], nearest)
-    return far if far.any() else None, reach
+    return replace(sample, far=far, tried=reach) if far.any() else sample
 
 
 def as_channels(sample: Sample, most: int = MOST_VALUES) -> tuple[Sample, Integers]:
@@ -128,13 +128,11 @@ def innovations(sample: Sample) -> np.ndarray:
 
 def peaks_of(series: np.ndarray, order: int, reach: int, threshold: float) -> Peaks:
     """All pairs at all lags, by Fourier transforms of blocks and one matrix product a frequency."""
-    from scipy.fft import irfft, rfft
-
     signals, block = len(series), 1 << (reach - 1).bit_length()
     blocks = np.pad(series, ((0, 0), (0, -series.shape[1] % block))).reshape(signals, -1, block)
-    now = np.ascontiguousarray(
-        rfft(blocks, 2 * block).transpose(2, 1, 0)
-    )  # [frequency, block, signal]
+    # Only with a norm does numpy keep to single precision, which is four times as fast.
+    now = np.fft.rfft(blocks * (2 * block), 2 * block, norm="forward")
+    now = np.ascontiguousarray(now.transpose(2, 1, 0))  # [frequency, block, signal]
     earlier = now.conj()  # each block, with the one before it wrapped around
     earlier[:, 1:] += (
         earlier[:, :-1] * np.resize(np.array([1, -1], np.float32), block + 1)[:, None, None]
@@ -145,7 +143,7 @@ def peaks_of(series: np.ndarray, order: int, reach: int, threshold: float) -> Pe
     peaks = Peaks(np.zeros((signals, signals), int), *np.zeros((2, signals, signals)))
     for some in np.array_split(np.arange(signals), min(1 + signals**2 * block // 2**19, signals)):
         spectra = earlier[:, :, some].mT @ now
-        squares = irfft(spectra.transpose(1, 2, 0))[..., 1 : reach + 1] ** 2
+        squares = np.fft.irfft(spectra.transpose(1, 2, 0))[..., 1 : reach + 1] ** 2
         lags = squares[..., order:].argmax(axis=2) + order
         heights = np.take_along_axis(squares, lags[..., None], 2)[..., 0] / rows[some]
         high = heights > threshold

@@ -15,9 +15,9 @@ MOST_NUMBERS_AT_ONCE = 500_000
 EXACT = 1e-12  # a residual variance this small, of a signal with variance 1, is rounding error
 
 
-def standardized(values: Floats) -> Floats:
+def standardized(values: Floats, *, overwrite: bool = False) -> Floats:
     """Each signal with mean 0 and variance 1."""
-    result = np.empty(values.shape)
+    result = values if overwrite else np.empty(values.shape)
     for signal, out in zip(values, result, strict=True):
         np.subtract(signal, np.einsum("t->", signal, dtype=float) / len(signal), out=out)
         if not 1e-100 < abs(out[0]) < 1e100:  # squares in such units would leave a float's range

@@ -22,6 +22,7 @@ from estimators.models.poisson import poisson_evidence
 from estimators.models.ranks import normal_scores, quantile_codes
 
 DEFAULT_BINS = 3
+_IN_PLACE = partial(standardized, overwrite=True)
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,8 @@ class Model:
 
     name: str
     evidence: Callable[[Sample], Evidence]
-    prepare: Callable[[Floats], NDArray] = standardized  # makes `Sample.values`
+    # Makes `Sample.values` from a recording's own values, which it may overwrite.
+    prepare: Callable[[Floats], NDArray] = _IN_PLACE
     order_scores: Callable[[Sample], Floats] = gaussian_scores
     takes: Literal["numbers", "counts", "symbols", "anything"] = "numbers"
     independent_rows: bool = False  # whether it also gives mutual information

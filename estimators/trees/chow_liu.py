@@ -37,7 +37,7 @@ def chow_liu_tree(
     """
     information = _quick_information(data, model) if bins is None else None
     if information is None:
-        found = mutual_information(data, model=model, bins=bins)
+        found = mutual_information(data, model=model, bins=bins, unordered=True)
         information, labels, name, notices = found.plugin, found.labels, found.model, found.notices
     else:
         name, notices = "discrete", ()

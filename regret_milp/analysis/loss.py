@@ -45,9 +45,8 @@ def assess(intervals: Intervals, robust: Solution, point: Solution, seed: int) -
     graph, own_arcs = graph.subgraph(kept), [each[kept] for each in inside]
 
     # Ten scenarios should lie beyond the quantile.
-    count = min(
-        max(math.ceil(10 / (1 - intervals.confidence) - 1e-6), FEWEST_SCENARIOS), MOST_SCENARIOS
-    )
+    count = math.ceil(10 / (1 - intervals.confidence) - 1e-6)
+    count = min(max(count, FEWEST_SCENARIOS), MOST_SCENARIOS)
     at_once, random = max(MOST_WEIGHTS_AT_ONCE // len(pairs), 1), np.random.default_rng(seed)
     wins = np.zeros(signals**2)
     losses: list[list[float]] = [[], []]

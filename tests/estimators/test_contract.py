@@ -105,3 +105,14 @@ def test_renaming_a_large_alphabet_changes_nothing():
     renamed = random.permutation(20)[data]
     estimator = (directed_information, "discrete")
     assert_same(run(estimator, data), run(estimator, renamed))
+
+
+@pytest.mark.parametrize(
+    "form", [np.asfortranarray, lambda x: pd.DataFrame(x.T.copy().T, copy=False)]
+)
+def test_the_callers_values_stay_as_they_are_in_any_layout(form):
+    plain = np.random.default_rng(3).normal(5, 2, size=(300, 3))
+    data = form(plain)
+    directed_information(data)
+    mutual_information(data, given=[2])
+    assert np.array_equal(data, plain)

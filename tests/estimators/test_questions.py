@@ -195,3 +195,10 @@ def test_the_exact_values_of_a_var_lie_in_the_intervals():
 def test_a_question_that_cannot_be_answered_is_refused(options, message):
     with pytest.raises(ValueError, match=message):
         directed_information(pd.DataFrame(noise(500, 3), columns=list("abc")), **options)
+
+
+def test_a_chosen_order_leaves_the_tables_room_for_what_is_given():
+    data = noise(3000, 5, seed=6, memory=0)
+    data[3:, 1] += 3 * data[:-3, 0]
+    result = directed_information(data > 0, given=[2, 3, 4])
+    assert result.near == 1 and links(result) in ([], [[0, 1]])
