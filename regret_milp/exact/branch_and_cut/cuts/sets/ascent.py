@@ -22,12 +22,12 @@ from .point import point_of
 from .regions import dependencies, region_levels
 from .soft_program import SoftProgram
 
-_SWEEPS, _PRICINGS, _DRIFT = 30, 3, 0.3  # in a round
+_SWEEPS, _PRICINGS, _DRIFT = 60, 3, 0.3  # in a round
 _LARGEST = (1, 2, 4, 4, 4, MEMBERS)  # block, in the first rounds
 # Up to so many nodes the simplex method is quick, so it takes over early, and with small blocks.
 _FEW_NODES, _LARGEST_OF_FEW = 250, (1, 2, 2, 4, 4, 4, 4, 4)
 _LIGHT, _SETTLED_LIGHT = 0.98, 1 - 1e-4  # the covers below which a set is wanted
-_NOISE = 0.02  # an x or a weight below this is the method's own unrest
+_NOISE = 0.01  # an x or a weight below this is the method's own unrest
 _STRETCH = 300  # nodes whose blocks are sought together
 _MOST_UNDIVIDED, _FIRST_REGION = 900, 350  # nodes
 _FREE_ROUNDS = 3  # in which the rival shows where the regions' borders should lie
@@ -39,7 +39,7 @@ _ROUNDS_A_SETTLING = 5  # about what one costs
 # Shares of the gap:
 _ALLOWANCE = 0.03  # what light sets may cost a settled bound
 _WORTHWHILE = 0.06  # what the last third of the rounds must have gained
-_VIOLATION = 1.5  # for each node: the least that a row is added for
+_VIOLATION = 0.7  # for each node: the least that a row is added for
 _ROUGH = 0.5  # the same, for a bound on the way
 _HARD = 5.0  # regions are too large if searches cut short cost this much
 

@@ -26,7 +26,7 @@ _MOST_CHOICES = 20_000
 _MOST_ATTACHMENTS = 32
 _MOST_OPTIONS = MEMBERS * SLOTS + 1
 _INWARD = 1e-3  # x is moved off its face, so that unused arcs get low slopes too
-_MOST_FAILURES = 3  # for each node, in one round
+_MOST_FAILURES = 8  # for each node, in one round
 _MOST_PASSES = 4  # over the choices, each with more attachments
 
 
@@ -227,7 +227,7 @@ def _best_rows(
         for member in range(size):
             served += uses[block[member]]
             fewest_fails = min(fewest_fails, fails[block[member]])
-        if served >= size or fewest_fails == _MOST_FAILURES:
+        if served >= 2 * size or fewest_fails == _MOST_FAILURES:
             continue
         mark(place, block, True)
         constant[row] = _best_row(point, block, bench, violation, slopes[row])

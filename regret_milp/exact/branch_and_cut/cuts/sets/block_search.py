@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Floats, Ints, IntTable, Mask
+from regret_milp.arrays import Floats, FloatTable, Ints, IntTable, Mask
 from regret_milp.kernels import inlined, kernel, leaf, subkernel
 from regret_milp.trees.graph import ROOT
 
@@ -19,8 +19,9 @@ from .mix import Mix, new_mix, split
 from .point import SLOTS, Point, cover
 
 _BEAM = 3  # blocks of each size kept for each node
-_GROWTH = 6  # children that a block may have, on average
+_GROWTH = 4  # children that a block may have, on average
 _SEEN = 1 << 14
+_LAST_RESORT = 1e6  # the cost of an arc into the first member, for a block that has no tail yet
 _LINKED = 1e-3  # the least x by which a block grows
 
 
@@ -30,6 +31,7 @@ class _Bench(NamedTuple):
     place: Ints
     arcs: Attacher
     mix: Mix
+    paid: FloatTable  # for each choice, the duals of the sets around each member
 
 
 def promising_blocks(
@@ -66,55 +68,73 @@ def promising_blocks(
 
 @subkernel
 def _new_bench(point: Point) -> _Bench:
-    return _Bench(np.full(len(point.x), BARRED), new_attacher(), new_mix())
+    mix = new_mix()
+    return _Bench(np.full(len(point.x), BARRED), new_attacher(), mix, np.zeros(mix.raised.shape))
 
 
 @leaf
 def _excess(point: Point, block: Ints, bench: _Bench) -> float:
     """The left side of the block's row, less the rival's mean cost against `bench.mix`."""
-    gather(point, block, bench.place, bench.arcs)
-    excess, size, mix, choice = cover(point.duals, block), block_size(block), bench.mix, 0
+    arcs, mix, size = bench.arcs, bench.mix, block_size(block)
+    gather(point, block, bench.place, arcs)
+    last = min(arcs.listed[0], SLOTS - 1)
+    arcs.slot[0, last], arcs.source[0, last], arcs.cost[0, 2 * last] = SLOTS, OUTSIDE, _LAST_RESORT
+    arcs.listed[0], excess, choice = last + 1, cover(point.duals, block), 0
     while mix.weight[choice] > 0 and excess > -np.inf:
-        excess -= mix.weight[choice] * attach(bench.arcs, size, mix.raised[choice])[0]
+        excess -= mix.weight[choice] * attach(arcs, size, mix.raised[choice])[0]
+        for member in range(size):
+            bench.paid[choice, member] = arcs.paid[member]
         choice += 1
     return excess
 
 
+@inlined
+def _saving(point: Point, bench: _Bench, node: int, tail: int) -> float:
+    """An arc from outside saves what the duals around its head exceed its cost by."""
+    member, slot, saving, choice = bench.place[node], 0, 0.0, 0
+    while point.tail[node, slot] != tail:
+        slot += 1
+    while bench.mix.weight[choice] > 0:
+        is_raised = bench.mix.raised[choice, member] == slot
+        cost = point.upper[node, slot] if is_raised else point.lower[node, slot]
+        saving += bench.mix.weight[choice] * max(bench.paid[choice, member] - cost, 0.0)
+        choice += 1
+    return saving
+
+
 @leaf
-def _add_tail(
-    point: Point, block: Ints, bench: _Bench, first: int, tries: int, excess: float
-) -> float:
-    """Try new tails for the members from `first` on, and keep the best if it beats `excess`."""
-    free, best, place = MEMBERS, ROOT, bench.place
+def _add_tail(point: Point, block: Ints, bench: _Bench, first: int) -> float:
+    """After `_excess`, add the best tail for a member from `first` on. Returns what it gains."""
+    free, best, most, before = MEMBERS, ROOT, LEAST_GAIN, cover(point.duals, block)
     while free < WIDTH and block[free] != ROOT:
         free += 1
     if free == WIDTH:
-        return excess
+        return 0.0
     for member in range(first, block_size(block)):
-        tried = 0
-        for rank in range(SLOTS):
-            tail = point.promising[block[member], rank]
-            if tail == ROOT or tried == tries:
+        for tail in point.promising[block[member]]:
+            if tail == ROOT:
                 break
-            if place[tail] == BARRED:
-                block[free], place[tail], tried = tail, OUTSIDE, tried + 1
-                value = _excess(point, block, bench)
-                place[tail] = BARRED
-                if value > excess + LEAST_GAIN:
-                    best, excess = tail, value
-    block[free], place[best] = best, OUTSIDE
-    return excess
+            gain = _saving(point, bench, block[member], tail) if bench.place[tail] == BARRED else 0.0
+            if gain > most:
+                block[free] = tail
+                gain -= before - cover(point.duals, block)
+                if gain > most:
+                    best, most = tail, gain
+    block[free], bench.place[best] = best, OUTSIDE
+    return most if best != ROOT else 0.0
 
 
 @leaf
 def _drop_tails(point: Point, block: Ints, bench: _Bench, excess: float) -> float:
+    covered = cover(point.duals, block)
     for slot in range(MEMBERS, WIDTH):
         tail = block[slot]
         if tail != ROOT:
             block[slot], bench.place[tail] = ROOT, BARRED
-            value = _excess(point, block, bench)
+            without = cover(point.duals, block)
+            value = _excess(point, block, bench) if without > covered + LEAST_GAIN else -np.inf
             if value > excess + LEAST_GAIN:
-                excess = value
+                excess, covered = value, without
             else:
                 block[slot], bench.place[tail] = tail, OUTSIDE
     return excess
@@ -167,10 +187,10 @@ def _grow(
                 continue
             seen[key % _SEEN], place[node] = key, size
             split(point, child, place, bench.mix)
-            excess[count] = _add_tail(point, child, bench, size, 3, _excess(point, child, bench))
+            excess[count] = _excess(point, child, bench) + _add_tail(point, child, bench, size)
             mark(place, child, False)
             mark(place, block, True)
-            if excess[count] > -np.inf:
+            if excess[count] > -_LAST_RESORT / 2:
                 count += 1
         mark(place, block, False)
     return count
@@ -204,10 +224,9 @@ def _refine(point: Point, blocks: IntTable) -> Floats:
         split(point, block, bench.place, bench.mix)
         excess[row] = _excess(point, block, bench)
         for _ in range(2):
-            before = excess[row]
-            with_tail = _add_tail(point, block, bench, 0, 2, before)
-            excess[row] = _drop_tails(point, block, bench, with_tail)
-            if excess[row] <= before:
+            if excess[row] == -np.inf or not _add_tail(point, block, bench, 0):
                 break
+            excess[row] = _excess(point, block, bench)
+        excess[row] = _drop_tails(point, block, bench, excess[row])
         mark(bench.place, block, False)
     return excess

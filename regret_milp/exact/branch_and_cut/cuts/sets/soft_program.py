@@ -23,7 +23,8 @@ from .sweeps import SetColumns, Springs, TreeColumns, sweep
 _FIRST_ARCS, _FIRST_ROWS = 5, 3  # for each node
 _FAINT = 1e-4  # a row of less weight is left out of the search for sets
 _IN_USE = 1e-3  # a row of less weight counts as idle
-_ROW_PATIENCE, _SET_PATIENCE = 2, 3  # purges that an idle one survives
+_ROW_PATIENCE, _SET_PATIENCE = 3, 3  # purges that an idle one survives
+_STIFFNESS = 0.7  # of a row, in units of its nodes' costs
 _LIGHT_SUBTOUR = 0.95
 _KEPT = np.iinfo(np.int64).min  # in place of an age
 
@@ -123,7 +124,7 @@ class SoftProgram:
 
         members = rows.blocks[:, :MEMBERS]
         scales = np.where(members, self.scale[members], 0.0).sum(axis=1)
-        of_rows = np.sqrt(np.count_nonzero(members, axis=1)) / scales
+        of_rows = _STIFFNESS * np.sqrt(np.count_nonzero(members, axis=1)) / scales
         weight, pressure, _ = springs = Springs(
             weight=np.append(self.weight, self.subtours.value),
             pressure=np.append(-rows.constant, np.ones(subtours.lists)),
