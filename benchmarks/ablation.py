@@ -33,17 +33,14 @@ def everything(graph):
 
 
 SEARCH = "exact.branch_and_cut"
-ONLY_ORDER = FAMILIES["order"]._replace(start=FAMILIES["greedy"].start)
+ONLY_ORDER = FAMILIES["order"]._replace(solve=FAMILIES["greedy"].solve)
 # What to replace, in the package, and with what.
 WITHOUT = {
     "the path test": ("reductions.directed.useful_arcs", lambda graph, _: everything(graph)),
     "presolve and parts": (f"{SEARCH}.method.solve_by_parts", lambda whole, solve: solve(whole)),
     "the quick search": (f"{SEARCH}.method.quick_search", lambda b: b.incumbent.rules.allowed),
     "the set LP": (f"{SEARCH}.root.FAMILIES", FAMILIES | {"block": ONLY_ORDER}),
-    "blocks above two nodes": (
-        f"{SEARCH}.cuts.sets.block_rival.BlockRival.strengthen",
-        lambda _: False,
-    ),
+    "first-order nodes": (f"{SEARCH}.cuts.sets.ascent._NEAR", np.inf),
     "pricing of arcs": (f"{SEARCH}.root._FIRST_ARCS", 10**6),
     "bands of costs": (f"{SEARCH}.cuts.greedy._MOST_BANDS", 1),
     "subtours from Edmonds' dual": (f"{SEARCH}.rounds._LONGEST_CHASE", -1),

@@ -7,7 +7,8 @@ import pytest
 from small import random_instance
 
 import regret_milp as rm
-from regret_milp.exact.branch_and_cut.cuts.sets import ascent
+from regret_milp.exact.branch_and_cut import soft_root
+from regret_milp.exact.branch_and_cut.bounding import Bounder
 from regret_milp.exact.branch_and_cut.cuts.sets.audit import Auditor
 from regret_milp.exact.branch_and_cut.cuts.sets.block import MEMBERS, WIDTH
 from regret_milp.exact.branch_and_cut.cuts.sets.family import node_keys, paid_sets
@@ -104,17 +105,19 @@ def bounds(instance):
     if whole.regret < 1e-6:
         return None, []
     incumbent = scaled(whole)
-    found = list(ascent.Ascent(incumbent, incumbent.rules.allowed, incumbent.tree).bounds())
+    bounder, found = Bounder(incumbent, 0.0), []
+    bounder.prove = found.append  # as they come, before the best tree's regret caps them
+    soft_root.SoftRoot(bounder, incumbent.rules.allowed).climb()
     return whole, np.array(found) * whole.regret / 100
 
 
 @pytest.fixture(params=["few nodes", "undivided", "regions"])
 def any_size(request, monkeypatch):
     if request.param != "few nodes":
-        monkeypatch.setattr(ascent, "_FEW_NODES", 0)
+        monkeypatch.setattr(soft_root, "_FEW_NODES", 0)
     if request.param == "regions":
-        monkeypatch.setattr(ascent, "_MOST_UNDIVIDED", 0)
-    return lambda nodes: monkeypatch.setattr(ascent, "_FIRST_REGION", nodes)
+        monkeypatch.setattr(soft_root, "_MOST_UNDIVIDED", 0)
+    return lambda nodes: monkeypatch.setattr(soft_root, "_FIRST_REGION", nodes)
 
 
 def test_no_bound_is_above_the_least_regret_of_all_trees(any_size):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Floats, FloatTable
+from regret_milp.arrays import Floats, FloatTable, Ints
 from regret_milp.heuristics.local_search import improve_tree
 from regret_milp.incumbent import Incumbent
 
@@ -78,7 +78,7 @@ class Bounder:
             if not rounds.stalled:
                 rounds.add_subtours(prices)
                 if effort.at_root or rounds.at_a_tree:
-                    self.round(rival, polish=False)
+                    self.try_tree(program.rounded(), program.used, polish=False)
                 rounds.watch_for_stall(prices, gap)
                 if not rounds.stalled and rounds.add_cuts(gap) + rounds.subtours + arcs:
                     rival.purge()
@@ -89,25 +89,20 @@ class Bounder:
             return Bound(max(proved, last), last, prices.reduced_cost)
         return Bound(math.inf)
 
-    def round(self, rival: Rival, *, polish: bool) -> None:
-        """Offer the tree nearest to the LP's solution. Improve it if it is best, or if asked."""
-        program, incumbent, rules = rival.program, self.incumbent, self.incumbent.rules
-        tree = program.rounded()
+    def try_tree(self, tree: Ints, used: Ints, polish: bool) -> None:
+        """Offer a rounded x. If it is best, or if asked, improve it on the edges that x `used`."""
+        incumbent, rules = self.incumbent, self.incumbent.rules
         key = hash((*np.sort(tree).tolist(), polish))
         if not len(tree) or key in self._rounded:
             return
         if len(self._rounded) > _MOST_REMEMBERED:
             self._rounded.clear()
         self._rounded.add(key)
-        if (
-            (incumbent.offer(tree) or polish)
-            and incumbent.tree is not None
-            and not len(rules.rows.lower)
-        ):
-            near = incumbent.graph.mask(np.append(program.used, incumbent.tree))
-            incumbent.offer(
-                improve_tree(incumbent.graph, tree, near, rules.required, incumbent.run)
-            )
+        wanted = incumbent.offer(tree) or polish
+        if wanted and incumbent.tree is not None and not len(rules.rows.lower):
+            graph, run = incumbent.graph, incumbent.run
+            near = graph.mask(np.append(used, incumbent.tree))
+            incumbent.offer(improve_tree(graph, tree, near, rules.required, run))
 
     def fixed_by_reduced_cost(self, state: State, bound: Bound) -> State:
         """A copy of `state` without the arcs whose cost alone would reach the cutoff."""
@@ -126,3 +121,17 @@ class Bounder:
             return whole.ranges
         self.discard(bound.last + np.abs(cost[dear]).min())
         return np.where(dear, np.where(cost > 0, lower, upper), whole.ranges)
+
+
+class LocalBounder(Bounder):
+    """For a search of its own within one node, whose bounds say nothing of the other nodes."""
+
+    def __init__(self, whole: Bounder) -> None:
+        super().__init__(whole.incumbent, whole.step)
+        self.whole = whole
+
+    def discard(self, bound: float) -> None:
+        self.whole.discard(bound)
+
+    def prove(self, bound: float) -> None:
+        pass

@@ -15,9 +15,10 @@ from .bounding import Bounder
 from .cuts.rival import Rival
 from .fixing import solve_by_fixing
 from .lp.open_arcs import OFF
+from .lp_nodes import LpNodes
 from .parts import solve_by_parts
 from .quick_search import quick_search
-from .root import best_relaxation, cutting_planes, first_program, settle_root
+from .root import cutting_planes, first_program, settle_root, solve_by_cuts
 from .search import Search
 from .steps import common_step
 
@@ -72,7 +73,8 @@ def _find_any_tree(incumbent: Incumbent) -> None:
     trial = Incumbent(ranked, incumbent.run, rules, on_tree=found)
     if graph.nodes > 1:
         rival = Rival(first_program(trial, trial.rules.allowed))
-        Search(Bounder(trial, 0.0), rival, 0.0).finish()
+        bounder = Bounder(trial, 0.0)
+        Search(bounder, LpNodes(bounder, rival), rival.program.fixings, 0.0).finish()
     incumbent.prove(math.inf)
 
 
@@ -98,9 +100,5 @@ def _search(incumbent: Incumbent, unscaled: Incumbent) -> None:
     bounder, is_open = Bounder(incumbent, step), incumbent.rules.allowed
     if incumbent.graph.directed and not len(incumbent.rules.rows.lower):
         is_open = quick_search(bounder)
-    if incumbent.closed:
-        return
-    rival = best_relaxation(bounder, is_open)
-    bound = settle_root(bounder, rival, incumbent.bound)
-    if bound < bounder.cutoff:
-        Search(bounder, rival, bound).finish()
+    if not incumbent.closed:
+        solve_by_cuts(bounder, is_open)

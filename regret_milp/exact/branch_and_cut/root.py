@@ -1,6 +1,7 @@
 """The root of the search: which relaxation suits a problem, and how far it goes unbranched."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,21 +9,26 @@ import numpy as np
 from regret_milp.arrays import Mask
 from regret_milp.incumbent import Incumbent
 
-from .bounding import Bounder
+from .bounding import Bounder, LocalBounder
 from .cuts.greedy import GreedyCuts
 from .cuts.order import OrderCuts
 from .cuts.rival import CuttingPlanes, Rival
+from .cuts.sets.ascent import Ascent
 from .cuts.sets.block_rival import BlockRival
 from .cuts.ties.plateau import has_plateau
 from .cuts.ties.rival import PlateauRival
 from .lp.open_arcs import OFF, Orientation
 from .lp.program import TreeProgram
+from .lp_nodes import LpNodes
 from .rounds import GLANCE, ROOT_EFFORT
-from .soft_root import ascend
+from .search import Search
+from .soft_nodes import SoftNodes
+from .soft_root import SoftRoot
 
 _FIRST_ARCS = 4  # into each node; the rest are priced in
 # Order cuts do not close a gap of this share, or of the mean regret of so many nodes.
 _WIDE_GAP, _WIDE_GAP_IN_NODES = 0.1, 30
+_TIED_STEPS = 2.5  # nor do they cope with intervals that are all narrower than so many steps
 _LEAST_TWO_WAY = 2.0
 
 
@@ -40,13 +46,50 @@ def cutting_planes(incumbent: Incumbent, is_open: Mask) -> CuttingPlanes:
     return family(first_program(incumbent, is_open), incumbent.tree)
 
 
-def _start_greedy(bounder: Bounder, is_open: Mask) -> Rival:
-    return cutting_planes(bounder.incumbent, is_open)
+def search_by_lp(bounder: Bounder, rival: Rival, proved: float) -> None:
+    bound = settle_root(bounder, rival, proved)
+    if bound >= bounder.cutoff:
+        bounder.discard(bound)
+    else:
+        search = Search(bounder, LpNodes(bounder, rival), rival.program.fixings, bound)
+        search.finish(alone=isinstance(bounder, LocalBounder))
 
 
-def _start_plateau(bounder: Bounder, is_open: Mask) -> Rival:
-    assert bounder.incumbent.tree is not None
-    return PlateauRival(first_program(bounder.incumbent, is_open), bounder.incumbent.tree)
+def _by_planes(bounder: Bounder, is_open: Mask) -> None:
+    search_by_lp(bounder, cutting_planes(bounder.incumbent, is_open), bounder.incumbent.bound)
+
+
+def _by_plateau(bounder: Bounder, is_open: Mask) -> None:
+    incumbent = bounder.incumbent
+    assert incumbent.tree is not None
+    rival = PlateauRival(first_program(incumbent, is_open), incumbent.tree)
+    search_by_lp(bounder, rival, incumbent.bound)
+
+
+def _by_orders(bounder: Bounder, is_open: Mask) -> None:
+    cuts = cutting_planes(bounder.incumbent, is_open)
+    bound = bounder.tighten(cuts, bounder.incumbent.bound, GLANCE).proved
+    if bound < bounder.cutoff and _hedges_on_direction(cuts.program):
+        _by_blocks(bounder, is_open)
+    else:
+        search_by_lp(bounder, cuts, bound)
+
+
+def _by_blocks(bounder: Bounder, is_open: Mask) -> None:
+    incumbent, ascent = bounder.incumbent, SoftRoot(bounder, is_open).climb()
+
+    def by_simplex(bounder: Bounder, ascent: Ascent, proved: float) -> None:
+        program = first_program(incumbent, ascent.program.is_open)
+        search_by_lp(bounder, BlockRival(program, ascent.program), proved)
+
+    if incumbent.closed:
+        return
+    # Only the simplex method's program knows rules beyond the arcs that are allowed.
+    if ascent.is_near or len(incumbent.rules.rows.lower) or incumbent.rules.required.any():
+        by_simplex(bounder, ascent, incumbent.bound)
+    else:
+        nodes = SoftNodes(bounder, partial(by_simplex, LocalBounder(bounder)))
+        Search(bounder, nodes, (ascent, is_open, 0), incumbent.bound).finish()
 
 
 def _has_plateau(bounder: Bounder) -> bool:
@@ -54,25 +97,13 @@ def _has_plateau(bounder: Bounder) -> bool:
     return has_plateau(bounder.incumbent.graph, bounder.incumbent.tree)
 
 
-def _start_order(bounder: Bounder, is_open: Mask) -> Rival:
-    cuts = cutting_planes(bounder.incumbent, is_open)
-    bound = bounder.tighten(cuts, bounder.incumbent.bound, GLANCE).proved
-    if bound < bounder.cutoff and _hedges_on_direction(cuts.program):
-        return _start_blocks(bounder, is_open)
-    return cuts
-
-
-def _start_blocks(bounder: Bounder, is_open: Mask) -> Rival:
-    ascent = ascend(bounder, is_open)
-    return BlockRival(first_program(bounder.incumbent, is_open), ascent.program, ascent.largest)
-
-
 def _gap_is_wide(bounder: Bounder) -> bool:
     """After the quick search, whose bound is nearly that of the order cuts."""
     incumbent, graph = bounder.incumbent, bounder.incumbent.graph
     wide = min(_WIDE_GAP, _WIDE_GAP_IN_NODES / graph.nodes)
     searched = graph.directed and not len(incumbent.rules.rows.lower)
-    return searched and incumbent.bound < (1 - wide) * incumbent.regret
+    tied = (graph.upper - graph.lower).max() < _TIED_STEPS * bounder.step
+    return searched and (tied or incumbent.bound < (1 - wide) * incumbent.regret)
 
 
 def _hedges_on_direction(program: TreeProgram) -> bool:
@@ -89,20 +120,20 @@ def _hedges_on_direction(program: TreeProgram) -> bool:
 
 class Family(NamedTuple):
     suits: Callable[[Bounder], bool]
-    start: Callable[[Bounder, Mask], Rival]  # from the arcs that a better tree may use
+    solve: Callable[[Bounder, Mask], None]  # from the arcs that a better tree may use
 
 
 # A problem gets the first family of cuts that suits it.
 FAMILIES = {
-    "block": Family(_gap_is_wide, _start_blocks),
-    "order": Family(lambda bounder: bounder.incumbent.graph.directed, _start_order),
-    "plateau": Family(_has_plateau, _start_plateau),
-    "greedy": Family(lambda bounder: not bounder.incumbent.graph.directed, _start_greedy),
+    "block": Family(_gap_is_wide, _by_blocks),
+    "order": Family(lambda bounder: bounder.incumbent.graph.directed, _by_orders),
+    "plateau": Family(_has_plateau, _by_plateau),
+    "greedy": Family(lambda bounder: not bounder.incumbent.graph.directed, _by_planes),
 }
 
 
-def best_relaxation(bounder: Bounder, is_open: Mask) -> Rival:
-    return next(each for each in FAMILIES.values() if each.suits(bounder)).start(bounder, is_open)
+def solve_by_cuts(bounder: Bounder, is_open: Mask) -> None:
+    next(each for each in FAMILIES.values() if each.suits(bounder)).solve(bounder, is_open)
 
 
 def settle_root(bounder: Bounder, rival: Rival, proved: float) -> float:
@@ -112,7 +143,7 @@ def settle_root(bounder: Bounder, rival: Rival, proved: float) -> float:
         bound = bounder.tighten(rival, proved, ROOT_EFFORT)
         proved = bound.proved
         if proved < bounder.cutoff:
-            bounder.round(rival, polish=True)
+            bounder.try_tree(program.rounded(), program.used, polish=True)
         if proved < bounder.cutoff:
             program.set_state(bounder.fixed_by_reduced_cost(program.state, bound))
             if (program.state == OFF).any():

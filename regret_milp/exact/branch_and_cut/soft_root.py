@@ -1,32 +1,99 @@
-"""The root of a digraph's search by the set LP: its bound, and the trees that its x suggests."""
+"""The root of a digraph's search by the set LP: how many rounds, on which regions."""
+
+import math
 
 import numpy as np
 
 from regret_milp.arrays import Mask
-from regret_milp.heuristics.local_search import improve_tree
+from regret_milp.trees.graph import ROOT
 from regret_milp.trees.worst_case import cheapest_tree_at_any_cost
 
 from .bounding import Bounder
 from .cuts.sets.ascent import Ascent
+from .cuts.sets.block import MEMBERS
+from .cuts.sets.regions import dependencies, region_levels
 
-_FIRST_ROUNDED = 3  # before this round, x says little
+_FREE_BLOCKS = (1, 2, 4)  # in the first rounds, where the rival shows where borders should lie
+_SMALL_ROUNDS = 5  # before blocks of full size
+_FEW_NODES = 250  # with no more, branching soon pays better than further rounds
+_MOST_UNDIVIDED, _FIRST_REGION = 900, 350  # nodes
 _MOST_NODES_ROUNDED = 2000  # on more, a local search takes longer than a round
+_SETTLED_ROUND = 8  # after which a first good bound is due
+_ROUNDS_A_SETTLING = 4  # about what one costs
+# Shares of the gap:
+_ALLOWANCE, _ROUGH_ALLOWANCE = 0.03, 0.4  # what light sets may cost a last bound, and a first
+_WORTHWHILE = 0.05  # what the last third of the rounds must have gained
+_TOO_HARD = 5.0  # regions are too large if an audit's third try is still this unsure
 
 
-def ascend(bounder: Bounder, is_open: Mask) -> Ascent:
-    """`is_open` must hold a tree."""
-    incumbent, graph, rules = bounder.incumbent, bounder.incumbent.graph, bounder.incumbent.rules
-    assert incumbent.tree is not None
-    order = np.argsort(np.argsort(graph.upper)) / graph.arcs - graph.mask(incumbent.tree)
-    start = cheapest_tree_at_any_cost(graph, np.where(is_open, order, np.inf))
-    ascent, rounded = Ascent(incumbent, is_open, start), _FIRST_ROUNDED - 1
-    for bound in ascent.bounds():
-        bounder.prove(bound)
-        if bound >= bounder.cutoff:
-            break
-        if ascent.rounds > rounded and graph.nodes <= _MOST_NODES_ROUNDED:
-            x, rounded = ascent.program.x, ascent.rounds
-            tree = cheapest_tree_at_any_cost(graph, np.where(is_open, -x, np.inf))
-            near = (x > 0) | graph.mask(incumbent.tree)
-            incumbent.offer(improve_tree(graph, tree, near, rules.required, incumbent.run))
-    return ascent
+class SoftRoot:
+    def __init__(self, bounder: Bounder, is_open: Mask) -> None:
+        """`is_open` must hold a tree."""
+        incumbent, graph = bounder.incumbent, bounder.incumbent.graph
+        assert incumbent.tree is not None
+        order = np.argsort(np.argsort(graph.upper)) / graph.arcs - graph.mask(incumbent.tree)
+        self.tree = cheapest_tree_at_any_cost(graph, np.where(is_open, order, np.inf))
+        self.bounder, self.graph, self.rounds = bounder, graph, 0
+        self.ascent = Ascent(incumbent, is_open, self.tree)
+
+    def climb(self) -> Ascent:
+        """Until rounds stop paying. Regions double each time that they do."""
+        graph, ascent, undivided = self.graph, self.ascent, np.zeros(self.graph.nodes, np.int64)
+        if graph.nodes <= _FEW_NODES:
+            ascent.divide(undivided)
+        for largest in _FREE_BLOCKS:
+            ascent.converge()
+            self._add_rows(largest)
+        if graph.nodes <= _FEW_NODES:
+            while self.rounds < (_SETTLED_ROUND if ascent.is_near else _SMALL_ROUNDS):
+                ascent.converge()
+                self._add_rows(_FREE_BLOCKS[-1])
+            ascent.converge()
+            return ascent
+        ascent.converge()
+        # A region must not rest on a free root's arcs, of which a tree has only one.
+        ways = graph.subgraph((graph.tail != ROOT) | (not graph.free_root) | graph.mask(self.tree))
+        links = dependencies(ways, ascent.program.rows.blocks, ascent.program.weight)
+        size, too_hard = graph.nodes if graph.nodes <= _MOST_UNDIVIDED else _FIRST_REGION, math.inf
+        while size < min(too_hard, 2 * graph.nodes) and not self.bounder.incumbent.closed:
+            ascent.divide(region_levels(ways, links, size) if size < graph.nodes else undivided)
+            size, too_hard = (2 * size, too_hard) if self._rounds() else (size * 5 // 8, size)
+        return ascent
+
+    def _rounds(self) -> bool:
+        """Until they stall. Returns False as soon as the regions prove too hard to audit."""
+        ascent, run, estimates, lasted = self.ascent, self.ascent.run, [], 0.0
+        while True:
+            began = run.seconds
+            ascent.converge()
+            estimates.append(ascent.estimate)
+            back = max(len(estimates) // 3, 3)
+            gain = max(estimates[-2:]) - max(estimates[:-back][-2:], default=-math.inf)
+            worthwhile = _WORTHWHILE if len(ascent.regions) > 1 else 4 * _WORTHWHILE
+            stalled = self.rounds > _SMALL_ROUNDS and gain <= worthwhile * ascent.gap
+            late, converged = run.seconds_left < _ROUNDS_A_SETTLING * lasted, run.seconds
+            if stalled or late:
+                self._settle(_ALLOWANCE)
+            elif self.rounds == _SETTLED_ROUND and not self._settle(_ROUGH_ALLOWANCE):
+                self.rounds += 1
+                return False
+            if stalled:
+                return True
+            began += run.seconds - converged
+            self._add_rows(MEMBERS if self.rounds >= _SMALL_ROUNDS else _FREE_BLOCKS[-1])
+            lasted = run.seconds - began
+
+    def _settle(self, share: float) -> bool:
+        """Whether the regions are small enough."""
+        gap = self.ascent.gap
+        for step, (bound, audit) in enumerate(self.ascent.settling(share * gap)):
+            self.bounder.prove(bound)
+            if share == _ROUGH_ALLOWANCE and step == 1 and audit.unsure > _TOO_HARD * gap:
+                return False
+        return True
+
+    def _add_rows(self, largest: int) -> None:
+        program, self.rounds = self.ascent.program, self.rounds + 1
+        if self.rounds >= len(_FREE_BLOCKS) and self.graph.nodes <= _MOST_NODES_ROUNDED:
+            self.bounder.try_tree(program.rounded(), np.flatnonzero(program.x), polish=True)
+        self.bounder.prove(self.ascent.add_rows(largest))

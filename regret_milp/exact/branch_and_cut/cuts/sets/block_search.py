@@ -114,7 +114,9 @@ def _add_tail(point: Point, block: Ints, bench: _Bench, first: int) -> float:
         for tail in point.promising[block[member]]:
             if tail == ROOT:
                 break
-            gain = _saving(point, bench, block[member], tail) if bench.place[tail] == BARRED else 0.0
+            gain = (
+                _saving(point, bench, block[member], tail) if bench.place[tail] == BARRED else 0.0
+            )
             if gain > most:
                 block[free] = tail
                 gain -= before - cover(point.duals, block)
