@@ -21,7 +21,8 @@ class Constraints:
     """Rules for the chosen tree. Its rival in the worst scenario may still be any spanning tree.
 
     The tree uses every `forced` edge and no `forbidden` one, and its root is among `roots`.
-    A node's degree counts its children and its parent.
+    A node's degree counts its children and its parent. No node lies more than `max_depth` arcs from
+    the root, and at most `max_subtree` nodes hang from each of the root's arcs.
     """
 
     forced: Iterable[Sequence[Hashable]] = ()
@@ -29,6 +30,8 @@ class Constraints:
     roots: Iterable[Hashable] | None = None
     max_children: Limit = None
     max_degree: Limit = None
+    max_depth: int | None = None
+    max_subtree: int | None = None
 
     def __post_init__(self) -> None:
         for name in ("forced", "forbidden", "roots"):
@@ -46,6 +49,9 @@ class Constraints:
                 whole_number(name, most)
             if isinstance(limit, Mapping):
                 object.__setattr__(self, name, dict(limit))  # a result keeps it
+        for name in ("max_depth", "max_subtree"):
+            if getattr(self, name) is not None:
+                whole_number(name, getattr(self, name), least=1)
 
     def to_dict(self) -> dict[str, Any]:
         """The rules that are set, for JSON. Limits by node are pairs, since labels are no keys."""
@@ -57,20 +63,27 @@ class Constraints:
         }
 
 
-def in_own_labels(instance: Instance, constraints: Constraints | None) -> Constraints | None:
-    """The same rules in the instance's own labels and plain numbers, or None if there are none."""
+def in_own_labels(
+    instance: Instance, constraints: Constraints | None, twin: Instance | None = None
+) -> Constraints | None:
+    """The same rules in the instance's own labels and plain numbers, or None if there are none.
+
+    `twin` is the instance under other labels, which the rules then get.
+    """
     if constraints is None:
         return None
     if not isinstance(constraints, Constraints):
         raise ValueError(f"constraints must be a regret_milp.Constraints, not {constraints!r}")
 
+    named = twin or instance
+
     def own(label: Hashable) -> Hashable:
-        return instance.labels[instance.node_number(label)]
+        return named.labels[instance.node_number(label)]
 
     rules: dict[str, Any] = {}
     for name, rule in constraints.to_dict().items():
         if name in ("forced", "forbidden"):
-            rules[name] = map(instance.edge, instance.arc_numbers(rule))
+            rules[name] = map(named.edge, instance.arc_numbers(rule))
         elif name == "roots":
             rules[name] = map(own, rule)
         else:
@@ -96,7 +109,50 @@ def broken_rule(instance: Instance, constraints: Constraints, arcs: Sequence[int
         if (limit := getattr(constraints, name)) is not None:
             for node in np.flatnonzero(count > (limits := _limits(instance, limit)))[:1]:
                 return f"{name} is {limits[node]:.0f}, but {labels[node]!r} has {count[node]}"
+    return _broken_shape(instance, constraints, tree)
+
+
+def _broken_shape(instance: Instance, constraints: Constraints, tree: Ints) -> str | None:
+    depth, subtree = constraints.max_depth, constraints.max_subtree
+    if depth is None and subtree is None:
+        return None
+    import networkx as nx
+
+    root = instance.node_number(instance.root_of(tree.tolist()))
+    graph = nx.empty_graph(len(instance.labels))
+    graph.add_edges_from(np.c_[instance.source[tree], instance.target[tree]].tolist())
+    *_, (node, deepest) = nx.single_source_shortest_path_length(graph, root).items()
+    if depth is not None and deepest > depth:
+        return f"max_depth is {depth}, but {instance.labels[node]!r} lies {deepest} arcs deep"
+    children = set(graph[root])
+    graph.remove_node(root)
+    largest: set[int] = max(nx.connected_components(graph), key=len, default=set())
+    if subtree is not None and len(largest) > subtree:
+        top = instance.labels[min(children & largest)]
+        return f"max_subtree is {subtree}, but {len(largest)} nodes hang from the arc to {top!r}"
     return None
+
+
+def both(
+    instance: Instance, one: Constraints | None, other: Constraints | None
+) -> Constraints | None:
+    """The rules that a tree meets if it meets these two sets."""
+    one, other = in_own_labels(instance, one), in_own_labels(instance, other)
+    if one is None or other is None:
+        return one or other
+    rules: dict[str, Any] = {}
+    for name in (field.name for field in fields(one)):
+        first, second = getattr(one, name), getattr(other, name)
+        if first is None or second is None:
+            rules[name] = second if first is None else first
+        elif isinstance(first, tuple):
+            rules[name] = [v for v in first if v in second] if name == "roots" else first + second
+        elif isinstance(first, int) and isinstance(second, int):
+            rules[name] = min(first, second)
+        else:
+            limits = np.minimum(_limits(instance, first), _limits(instance, second))
+            rules[name] = {instance.labels[v]: int(n) for v, n in enumerate(limits) if n < math.inf}
+    return Constraints(**rules)
 
 
 def constraint_rows(instance: Instance, constraints: Constraints | None) -> LinearRows:
@@ -106,6 +162,11 @@ def constraint_rows(instance: Instance, constraints: Constraints | None) -> Line
     forced, forbidden = map(instance.arc_numbers, (constraints.forced, constraints.forbidden))
     for arc in np.intersect1d(forced, forbidden)[:1]:
         raise ValueError(f"edge {instance.edge(arc)!r} is both forced and forbidden")
+    has_shape = constraints.max_depth is not None or constraints.max_subtree is not None
+    if has_shape and not instance.directed and instance.root is None:
+        raise ValueError(
+            "max_depth and max_subtree count from a root; give the instance one (--root)"
+        )
     parts = [fixed(forced, 1.0), fixed(forbidden, 0.0)]
     if constraints.roots is not None:
         parts.append(_root_rows(instance, constraints.roots))

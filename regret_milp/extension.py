@@ -18,7 +18,8 @@ from .run import Run, Stopped
 class Extension:
     """A tree is allowed if some values of the columns of `own` satisfy its rows.
 
-    `on_arcs` holds the same rows' terms in the tree's arcs.
+    `on_arcs` holds the same rows' terms in the tree's arcs. If the objective has an added cost,
+    the last column is at least that cost, by the last row, and a unit of it counts as `weight`.
     """
 
     own: Program
@@ -26,6 +27,7 @@ class Extension:
     run: Run
     matrix: Coefficients
     known: dict[bytes, Floats | None]
+    weight: float = 0.0
 
     @classmethod
     def of(cls, program: Program, arcs: int, run: Run) -> "Extension":
@@ -36,6 +38,23 @@ class Extension:
         domains = program.lower[arcs:], program.upper[arcs:], program.integer[arcs:]
         own = Program(*domains, rows._replace(entries=terms))
         return cls(own, rows.where(~is_own), run, coefficients_of(own), {})
+
+    @property
+    def cost(self) -> Floats:
+        cost = np.zeros(len(self.own.lower))
+        cost[-1:] = self.weight
+        return cost
+
+    def arc_costs(self, arcs: int) -> Floats:
+        """The part of the added cost that is linear in the arcs."""
+        _, arc, value = self.on_arcs.entries.where(
+            self.on_arcs.entries.line == len(self.on_arcs.lower) - 1
+        )
+        return np.bincount(arc, self.weight * value, arcs).astype(float)
+
+    def added_cost(self, chosen: Mask) -> float:
+        values = self.completion(chosen) if self.weight else None
+        return 0.0 if values is None else self.weight * float(values[-1])
 
     def renumbered(self, origin: Ints) -> "Extension":
         return replace(self, on_arcs=self.on_arcs.renumbered(origin))
@@ -48,7 +67,7 @@ class Extension:
         if key not in self.known:
             rest = self.own._replace(rows=self.own.rows.less(given))
             with contextlib.suppress(Stopped):
-                self.known[key] = completed(rest, self.matrix, np.zeros(len(rest.lower)), self.run)
+                self.known[key] = completed(rest, self.matrix, np.sign(self.cost), self.run)
         return self.known.get(key)
 
     def added_to(self, program: Program) -> Program:

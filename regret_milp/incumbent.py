@@ -16,6 +16,7 @@ class Incumbent:
 
     A method only ever calls `offer` and `prove`, so whatever stops it leaves a valid result.
     An infinite bound says that no tree meets the rules. `on_tree` and `on_bound` hear of each gain.
+    If a model adds a cost to its objective, `regret` and `bound` include it.
     """
 
     def __init__(
@@ -37,7 +38,7 @@ class Incumbent:
 
     def offer(self, tree: Ints, *, wins_ties: bool = False) -> bool:
         """Score a spanning tree, and keep it if it is allowed and the best so far."""
-        if not self.rules.admit(tree):
+        if not self.rules.admit(self.graph, tree):
             return False
         return self._keep(tree, worst_case(self.graph, tree).regret, wins_ties)
 
@@ -45,9 +46,10 @@ class Incumbent:
         """Prove the midpoint tree's bound, and offer that tree unless told not to `keep` it."""
         tree, regret = midpoint_case(self.graph)
         self.prove(regret / 2)
-        return keep and self.rules.admit(tree) and self._keep(tree, regret, False)
+        return keep and self.rules.admit(self.graph, tree) and self._keep(tree, regret, False)
 
     def _keep(self, tree: Ints, regret: float, wins_ties: bool) -> bool:
+        regret += self.rules.added_cost(self.graph, tree)
         with self._lock:
             if regret > self.regret or (regret == self.regret and not wins_ties):
                 return False

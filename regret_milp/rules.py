@@ -6,7 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .arrays import Ints, Mask
+from .constraints import Constraints
+from .instance import Instance
 from .linear import NO_ROWS, ROW_TOLERANCE, LinearRows
+from .trees.graph import CostGraph
+from .trees.shape import Shape
 
 if TYPE_CHECKING:
     from .extension import Extension
@@ -18,6 +22,7 @@ class Rules:
     required: Mask
     rows: LinearRows = NO_ROWS
     extension: "Extension | None" = None  # constraints that bring variables of their own
+    shape: Shape | None = None
 
     @classmethod
     def none(cls, arcs: int) -> "Rules":
@@ -36,17 +41,22 @@ class Rules:
         return replace(rules, rows=rows.selected(~alone))
 
     @property
-    def binding(self) -> bool:
-        masked = self.required.any() or not self.allowed.all()
-        return bool(masked or len(self.rows.lower) or self.extension)
+    def coupled(self) -> bool:
+        """Whether there is more than masks, which each arc can heed alone."""
+        return bool(len(self.rows.lower) or self.extension or self.shape)
 
-    def admit(self, tree: Ints) -> bool:
+    @property
+    def binding(self) -> bool:
+        return bool(self.coupled or self.required.any() or not self.allowed.all())
+
+    def admit(self, graph: CostGraph, tree: Ints) -> bool:
         if not self.allowed[tree].all() or self.required[tree].sum() < self.required.sum():
             return False
-        if not (len(self.rows.lower) or self.extension):
+        if not self.coupled:
             return True
-        chosen = np.zeros(len(self.allowed), np.bool_)
-        chosen[tree] = True
+        if self.shape and not self.shape.fits(graph, tree):
+            return False
+        chosen = graph.mask(tree)
         return not self.rows.broken(chosen).any() and (
             not self.extension or self.extension.completion(chosen) is not None
         )
@@ -54,4 +64,33 @@ class Rules:
     def renumbered(self, origin: Ints) -> "Rules":
         extension = self.extension.renumbered(origin) if self.extension else None
         rows = self.rows.renumbered(origin)
-        return Rules(self.allowed[origin], self.required[origin], rows, extension)
+        return Rules(self.allowed[origin], self.required[origin], rows, extension, self.shape)
+
+    def added_cost(self, graph: CostGraph, tree: Ints) -> float:
+        """What a model's objective adds to an allowed tree's regret. It is never negative."""
+        return self.extension.added_cost(graph.mask(tree)) if self.extension else 0.0
+
+    def times(self, factor: float) -> "Rules":
+        """For a graph whose costs have been multiplied by `factor`."""
+        if not self.extension:
+            return self
+        return replace(
+            self, extension=replace(self.extension, weight=factor * self.extension.weight)
+        )
+
+
+def shape_of(instance: Instance, constraints: Constraints | None) -> Shape | None:
+    """For the instance's canonical graph."""
+    if constraints is None:
+        return None
+    free_root = instance.directed and instance.root is None
+    nodes, depth, subtree = (
+        len(instance.labels) + free_root,
+        constraints.max_depth,
+        constraints.max_subtree,
+    )
+    shape = Shape(
+        nodes if depth is None else min(depth + free_root, nodes),
+        nodes if subtree is None else min(subtree, nodes),
+    )
+    return shape if min(shape) < nodes - 1 else None

@@ -16,7 +16,7 @@ from .kernels import ensure_compiled
 from .linear import NO_ROWS, LinearRows, stacked
 from .methods import METHODS, method_names
 from .reductions.canonical import canonical_graph, instance_arcs
-from .rules import Rules
+from .rules import Rules, shape_of
 from .run import Run
 from .settings import Settings
 from .solution import NoTreeError, Progress, Solution, Status
@@ -41,7 +41,8 @@ def run_method(
     terms: dict[str, Any] = {"constraints": constraints, "tolerance": run.gap}
     terms["other_constraints"] = bool(len(rows.lower) or extension)
     rows = stacked([constraint_rows(instance, constraints), rows])
-    if (len(rows.lower) or extension) and not chosen.takes_rules:
+    shape = shape_of(instance, constraints)
+    if (len(rows.lower) or extension or shape) and not chosen.takes_rules:
         able = ", ".join(method_names(takes_rules=True))
         raise ValueError(f"{method} cannot honour side constraints; choose from {able}")
     if len(instance.labels) > _FEW_NODES:
@@ -51,7 +52,7 @@ def run_method(
     run.started = clock.now()
     with hosted(run):
         graph = canonical_graph(instance)
-        rules = Rules.from_rows(graph.arcs, rows.renumbered(graph.origin))
+        rules = replace(Rules.from_rows(graph.arcs, rows.renumbered(graph.origin)), shape=shape)
         if extension:
             rules = replace(rules, extension=extension.renumbered(graph.origin))
         log = _Log(settings.progress)

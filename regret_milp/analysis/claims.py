@@ -60,7 +60,8 @@ def _constraints(rules: Any) -> Constraints:
     try:
         given: dict[str, Any] = {name: label_from_json(value) for name, value in rules.items()}
         by_node = {k: dict(v) for k, v in given.items() if "max_" in k and isinstance(v, tuple)}
-        return Constraints(**given | by_node)
+        given.update(by_node)
+        return Constraints(**given)
     except (AttributeError, TypeError, ValueError) as error:
         raise ValueError(f'"constraints" is damaged: {error}') from None
 

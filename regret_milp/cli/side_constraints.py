@@ -23,6 +23,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         group.add_argument(flag, metavar=name, action="append", default=[], help=text)
     group.add_argument("--max-children", metavar="N", type=int, help="for every node")
     group.add_argument("--max-degree", metavar="N", type=int, help="children and parent together")
+    group.add_argument("--max-depth", metavar="N", type=int, help="arcs from the root to any node")
+    group.add_argument(
+        "--max-subtree", metavar="N", type=int, help="nodes under an arc of the root"
+    )
 
 
 def constraints_from(instance: Instance, arguments: argparse.Namespace) -> Constraints:
@@ -35,6 +39,8 @@ def constraints_from(instance: Instance, arguments: argparse.Namespace) -> Const
         roots=roots or None,
         max_children=arguments.max_children,
         max_degree=arguments.max_degree,
+        max_depth=arguments.max_depth,
+        max_subtree=arguments.max_subtree,
     )
 
 

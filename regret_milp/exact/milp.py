@@ -17,7 +17,7 @@ from .tree_mip import TreeMip, rival_cost_row, solve_on_highs
 
 def milp_plain(incumbent: Incumbent) -> None:
     """Scaling and the midpoint start, and nothing else."""
-    check_size(incumbent.graph, "milp-plain", _method_that_fits(incumbent))
+    check_size(incumbent.graph, "milp-plain", "branch-and-cut")
     solve_on_highs(incumbent, _plain_search)
 
 
@@ -26,16 +26,12 @@ def milp(incumbent: Incumbent) -> None:
     useful = useful_arcs(incumbent.graph)
     if incumbent.finished():
         return
-    check_size(incumbent.graph.subgraph(useful), "milp", _method_that_fits(incumbent))
+    check_size(incumbent.graph.subgraph(useful), "milp", "branch-and-cut")
     if incumbent.tree is not None and not incumbent.rules.binding:
         incumbent.rules = replace(
             incumbent.rules, allowed=useful | incumbent.graph.mask(incumbent.tree)
         )
     solve_on_highs(incumbent, _strengthened_search)
-
-
-def _method_that_fits(incumbent: Incumbent) -> str:
-    return "benders" if incumbent.rules.extension else "branch-and-cut"
 
 
 def _plain_search(incumbent: Incumbent, solver: MipSolver) -> None:

@@ -28,7 +28,7 @@ class TreeMip:
         with incumbent.run.loading():
             from ..formulation.compiled import CompiledModel
         self.incumbent, graph, rules = incumbent, incumbent.graph, incumbent.rules
-        self._model = CompiledModel(graph, rules.allowed, rivals, incumbent.run.check)
+        self._model = CompiledModel(graph, rules, rivals, incumbent.run.check)
         self.program = self._model.program
         self.program.lower[: graph.arcs] = rules.required
         self.program.upper[: graph.arcs] = rules.allowed
@@ -37,6 +37,8 @@ class TreeMip:
             self.program = rules.extension.added_to(self.program)
         self.cost = np.zeros(len(self.program.lower))
         self.cost[: graph.arcs + 1] = np.append(graph.upper, -1.0)
+        if rules.extension:
+            self.cost[len(self.cost) - len(rules.extension.cost) :] = rules.extension.cost
 
     def add_rows(self, rows: LinearRows) -> None:
         self.program = self.program._replace(rows=stacked([self.program.rows, rows]))

@@ -15,6 +15,7 @@ from ..arrays import Floats, Ints
 from ..trees.edmonds import contract
 from ..trees.graph import ROOT, CostGraph, both_ways
 from ..trees.rooted import rooted
+from ..trees.shape import Shape
 
 Check = Callable[[], None]
 Item = TypeVar("Item")
@@ -67,6 +68,28 @@ def add_spanning(
     block.capacity = pyo.ConstraintList()
     for carried, is_used in paced(zip(flow, used, strict=True), check):
         block.capacity.add(weighted_sum((1, 1 - graph.nodes), (carried, is_used)) <= 0)
+
+
+def add_shape(
+    block: Any,
+    spanning: Any,
+    graph: CostGraph,
+    x: Sequence[Any],
+    shape: Shape,
+    check: Check = lambda: None,
+) -> None:
+    """The textbook rows: Miller, Tucker and Zemlin's for the depth, and a limit on the flow."""
+    arcs = both_ways(graph)
+    used = x if graph.directed else [spanning.direction[name] for name in spanning.arcs]
+    ends = zip(spanning.arcs, used, arcs.tail.tolist(), arcs.head.tolist(), strict=True)
+    block.level = pyo.Var(range(1, graph.nodes), bounds=(1, shape.depth))
+    block.deeper, block.room = pyo.ConstraintList(), pyo.ConstraintList()
+    for name, is_used, tail, head in paced(ends, check):
+        if shape.depth < graph.nodes - 1 and tail != ROOT:
+            terms = block.level[tail], block.level[head], is_used
+            block.deeper.add(weighted_sum((1, -1, shape.depth), terms) <= shape.depth - 1)
+        if shape.subtree < graph.nodes - 1 and not (graph.free_root and tail == ROOT):
+            block.room.add(weighted_sum((1, -shape.subtree), (spanning.flow[name], is_used)) <= 0)
 
 
 def add_worst_case(

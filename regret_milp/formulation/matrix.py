@@ -25,7 +25,8 @@ class Matrix:
     def point(self, values: Iterable[tuple[Any, float]]) -> Floats:
         point = np.zeros(len(self.variables))
         for variable, value in values:
-            point[self._number[id(variable)]] = value
+            if id(variable) in self._number:  # or else no row has it
+                point[self._number[id(variable)]] = value
         return point
 
     def add(self, constraints: Iterable[Any]) -> None:

@@ -11,12 +11,12 @@ from pyomo.common.gc_manager import PauseGC
 from pyomo.core.base.indexed_component import normalize_index
 from pyomo.core.base.var import IndexedVar
 
-from ..constraints import Constraints, constraint_rows
-from ..formulation.blocks import add_spanning, add_worst_case, grouped, weighted_sum
+from ..constraints import Constraints, constraint_rows, in_own_labels
+from ..formulation.blocks import add_shape, add_spanning, add_worst_case, grouped, weighted_sum
 from ..formulation.size import check_size
 from ..instance import Instance
-from ..linear import LinearRows
 from ..reductions.canonical import canonical_graph
+from ..rules import shape_of
 from ..trees.graph import ROOT, CostGraph, both_ways
 from .deferred import DeferredBlock
 
@@ -52,6 +52,7 @@ class Blueprint:
     decisions: list[Any]  # `x` by the instance's arc numbers, and then `is_root`
     components: dict[str, Any]
     objective: Any
+    constraints: Constraints | None
 
     def fill_spanning(self, block: Any) -> None:
         instance, graph = self.instance, self.graph
@@ -59,10 +60,6 @@ class Blueprint:
         if instance.root is not None:
             root = instance.node_number(instance.root)
             labels[ROOT], labels[root] = labels[root], labels[ROOT]
-            if not instance.directed:  # so that the flow starts at the root here too
-                swap = np.arange(graph.nodes)
-                swap[[ROOT, root]] = root, ROOT
-                graph = graph._replace(tail=swap[graph.tail], head=swap[graph.head])
         ways, arcs = both_ways(graph), len(instance.lower)
         names = [
             (labels[tail], labels[head], *(instance.edge(arc)[2:] if arc < arcs else ()))
@@ -77,6 +74,16 @@ class Blueprint:
         check_size(self.graph, "the whole model", "regret_milp.solve, which needs no dual")
         add_worst_case(block, self.graph, self._x(), self.components["rival_cost"])
 
+    def fill_side_constraints(self, block: Any) -> None:
+        rows = constraint_rows(self.instance, self.constraints)
+        line, arc, value = rows.entries
+        block.rows = pyo.ConstraintList()
+        for row, entries in enumerate(grouped(line, len(rows.lower))):
+            body = weighted_sum(value[entries].tolist(), (self.decisions[a] for a in arc[entries]))
+            block.rows.add((float(rows.lower[row]), body, float(rows.upper[row])))
+        if shape := shape_of(self.instance, self.constraints):
+            add_shape(block, self.components["spanning"], self.graph, self._x(), shape)
+
     def _x(self) -> list[Any]:
         return [self.decisions[arc] for arc in self.graph.origin.tolist()]
 
@@ -90,10 +97,8 @@ def build_model(instance: Instance, *, constraints: Constraints | None = None) -
     """
     if not isinstance(instance, Instance):
         raise TypeError(f"build_model takes an Instance, not {type(instance).__name__}")
-    return model_with_rows(instance, constraint_rows(instance, constraints))
-
-
-def model_with_rows(instance: Instance, rows: LinearRows) -> Any:
+    constraints = in_own_labels(instance, constraints)
+    constraint_rows(instance, constraints)  # refuses rules that do not suit the instance
     if len(instance.lower) > MOST_ARCS:
         raise ValueError(f"a model takes at most {MOST_ARCS:,} edges; solve the instance itself")
     graph = canonical_graph(instance)
@@ -106,13 +111,15 @@ def model_with_rows(instance: Instance, rows: LinearRows) -> Any:
         model.regret = pyo.Objective(expr=regret, doc="the worst-case regret of x")
         model.spanning = DeferredBlock(doc="x is a spanning tree")
         model.worst_case = DeferredBlock(doc="the dual that bounds rival_cost")
+        model.side_constraints = DeferredBlock(doc="the rules given to build_model")
         components = dict(model.component_map([pyo.Var, pyo.Objective, pyo.Block]))
-        blueprint = Blueprint(instance, graph, decisions, components, model.regret.expr)
-        if len(rows.lower):
-            _add_rows(model, rows, decisions)
+        blueprint = Blueprint(
+            instance, graph, decisions, components, model.regret.expr, constraints
+        )
     model._blueprint = blueprint
     model.spanning.defer(blueprint.fill_spanning)
     model.worst_case.defer(blueprint.fill_worst_case)
+    model.side_constraints.defer(blueprint.fill_side_constraints)
     return model
 
 
@@ -143,11 +150,3 @@ def _index_set(names: Sequence[Hashable]) -> Any:
     indices = _indices(names)
     lengths = {len(index) if type(index) is tuple else 1 for index in indices}
     return pyo.Set(initialize=indices, dimen=lengths.pop() if len(lengths) == 1 else None)
-
-
-def _add_rows(model: Any, rows: LinearRows, decisions: Sequence[Any]) -> None:
-    model.side_constraints = pyo.ConstraintList()
-    line, arc, value = rows.entries
-    for row, entries in enumerate(grouped(line, len(rows.lower))):
-        body = weighted_sum(value[entries].tolist(), (decisions[a] for a in arc[entries]))
-        model.side_constraints.add((float(rows.lower[row]), body, float(rows.upper[row])))

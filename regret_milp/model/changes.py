@@ -19,8 +19,9 @@ def added_program(model: Any) -> tuple[Program, list[Any]]:
     matrix = Matrix(decisions)
     matrix.add(_added_constraints(model, model))
     uses_flow = model.spanning.domains_changed()
-    dual = model.worst_case.component_data_objects(pyo.Var) if model.worst_case.built else ()
-    of_the_rival = {id(model.rival_cost), *map(id, dual)}
+    built = [block for block in (model.worst_case, model.side_constraints) if block.built]
+    ours = (variable for block in built for variable in block.component_data_objects(pyo.Var))
+    of_the_rival = {id(model.rival_cost), *map(id, ours)}
     for variable in matrix.variables[len(decisions) :]:
         if id(variable) in of_the_rival:
             _refuse(f"a constraint uses {variable.name}, but only the chosen tree can be bound")
@@ -46,7 +47,7 @@ def _check_own_parts(model: Any, blueprint: Blueprint) -> None:
         _refuse("the objective was changed")
     if rival_cost.fixed or rival_cost.bounds != (None, None) or not rival_cost.is_continuous():
         _refuse("model.rival_cost was restricted")
-    for block in (model.spanning, model.worst_case):
+    for block in (model.spanning, model.worst_case, model.side_constraints):
         if block.parts_changed():
             _refuse(f"model.{block.name} was changed")
     if model.worst_case.domains_changed():
@@ -54,7 +55,7 @@ def _check_own_parts(model: Any, blueprint: Blueprint) -> None:
 
 
 def _added_constraints(block: Any, model: Any) -> Iterator[Any]:
-    own = (model.spanning, model.worst_case, model.regret)
+    own = (model.spanning, model.worst_case, model.side_constraints, model.regret)
     for component in block.component_objects(active=True, descend_into=False):
         if any(component is part for part in own) or component.ctype is pyo.Suffix:
             continue

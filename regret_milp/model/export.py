@@ -10,10 +10,10 @@ from typing import Any
 
 import pyomo.environ as pyo
 
-from ..constraints import Constraints, constraint_rows
+from ..constraints import Constraints, in_own_labels
 from ..files.disk import FilePath, extension, naming, write_text
 from ..instance import Instance
-from .building import model_with_rows
+from .building import build_model
 
 _LONGEST_WORD = 30
 
@@ -29,7 +29,7 @@ def export(problem: Any, path: FilePath, *, constraints: Constraints | None = No
         raise ValueError(f"{path}: a model file's name must end in .mps or .lp")
     if isinstance(problem, Instance):
         instance = problem
-        model = model_with_rows(_numbered(instance), constraint_rows(instance, constraints))
+        model = _numbered_model(instance, constraints)
     elif not hasattr(problem, "_blueprint"):
         raise TypeError(f"export takes an Instance or its model, not {type(problem).__name__}")
     elif constraints is not None:
@@ -56,10 +56,11 @@ def _with_true_infinities(text: str) -> str:
     return re.sub(r"(?m)^ UI (BOUND \S+) 10E20$", r" PL \1", text)
 
 
-def _numbered(instance: Instance) -> Instance:
+def _numbered_model(instance: Instance, constraints: Constraints | None) -> Any:
     """Pyomo cannot index by every label, and a file needs none of them."""
     root = None if instance.root is None else instance.node_number(instance.root)
-    return replace(instance, labels=range(len(instance.labels)), root=root, keys=None)
+    numbered = replace(instance, labels=range(len(instance.labels)), root=root, keys=None)
+    return build_model(numbered, constraints=in_own_labels(instance, constraints, numbered))
 
 
 def _labeler(instance: Instance, decisions: list[Any]) -> Callable[[Any], str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..constraints import fixed
+from ..constraints import both, fixed
 from ..extension import Extension
 from ..linear import Program, stacked
 from ..programs.conditioning import conditioned, without_offset
@@ -33,8 +33,9 @@ def solve_model(model: Any, settings: Settings) -> Solution:
         used, unused = arcs[program.lower[arcs] > 0], arcs[program.upper[arcs] < 1]
         rows = stacked([every.selected(~mixed), fixed(used, 1.0), fixed(unused, 0.0)])
         extension = Extension.of(program._replace(rows=every.selected(mixed)), decisions, run)
-    if mixed.any() and settings.method == "branch-and-cut":
-        settings = replace(settings, method="milp")
+    settings = replace(
+        settings, constraints=both(instance, blueprint.constraints, settings.constraints)
+    )
     solution = run_method(instance, settings, run, rows, extension if mixed.any() else None)
 
     tree = canonical_tree(instance, graph, np.array(solution.arcs, np.int64))

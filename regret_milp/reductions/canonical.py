@@ -20,7 +20,7 @@ def canonical_graph(instance: Instance) -> CostGraph:
         lower, upper = -upper, -lower
     free_root = instance.directed and instance.root is None
     number = np.arange(nodes) + free_root
-    if instance.directed and not free_root:
+    if instance.root is not None:
         root = instance.node_number(instance.root)
         number[[ROOT, root]] = number[[root, ROOT]]
     tail, head = number[instance.source], number[instance.target]

@@ -63,7 +63,8 @@ def scaled(
         graph, regret
     )
     number = np.arange(graph.nodes)
-    if not graph.directed:  # any node can be the root; a hub of cheap edges is least often cut off
+    if not (graph.directed or incumbent.rules.shape):
+        # Any node can be the root, and a hub of cheap edges is least often cut off.
         cheap = lower + width <= np.sort(lower + width)[graph.nodes - 2]
         hub = np.bincount(np.append(graph.tail[cheap], graph.head[cheap])).argmax()
         number[ROOT], number[hub] = hub, ROOT
@@ -74,6 +75,7 @@ def scaled(
     small = cost_graph(graph.nodes, *columns, directed=graph.directed, free_root=graph.free_root)
 
     rules = replace(incumbent.rules, allowed=allowed, required=required).renumbered(small.origin)
+    rules = rules.times(SCALED_REGRET / regret)
 
     def pass_on_tree(child: Incumbent) -> None:
         incumbent.offer(small.origin[child.tree])

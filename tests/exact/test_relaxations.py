@@ -36,7 +36,11 @@ def scaled_records(instances):
 
 
 def allowed_trees(incumbent):
-    return [tree for tree in spanning_trees(incumbent.graph) if incumbent.rules.admit(tree)]
+    return [
+        tree
+        for tree in spanning_trees(incumbent.graph)
+        if incumbent.rules.admit(incumbent.graph, tree)
+    ]
 
 
 def subsets(nodes):

@@ -149,7 +149,7 @@ def test_scaling_keeps_the_regret_of_every_good_tree_and_tames_outliers(outlier)
         after = {
             frozenset(child.graph.origin[t].tolist()): worst_case(child.graph, t).regret / factor
             for t in spanning_trees(child.graph)
-            if child.rules.admit(t)
+            if child.rules.admit(child.graph, t)
         }
         for tree, regret in before.items():
             if min(regret, after.get(tree, np.inf)) <= incumbent.regret:

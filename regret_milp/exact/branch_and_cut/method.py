@@ -80,12 +80,7 @@ def _find_any_tree(incumbent: Incumbent) -> None:
 
 def _solve(incumbent: Incumbent) -> None:
     rules = incumbent.rules
-    if (
-        incumbent.graph.directed
-        or incumbent.tree is None
-        or len(rules.rows.lower)
-        or rules.extension
-    ):
+    if incumbent.graph.directed or incumbent.tree is None or rules.coupled:
         _solve_by_lp(incumbent)
     else:
         solve_by_fixing(incumbent, _solve_by_lp)
@@ -97,8 +92,10 @@ def _solve_by_lp(unscaled: Incumbent) -> None:
 
 def _search(incumbent: Incumbent, unscaled: Incumbent) -> None:
     step = common_step(unscaled.graph, unscaled.regret) / unscaled.regret * SCALED_REGRET
+    if incumbent.rules.extension and incumbent.rules.extension.weight:
+        step = 0.0  # the added cost lies on no grid
     bounder, is_open = Bounder(incumbent, step), incumbent.rules.allowed
-    if incumbent.graph.directed and not len(incumbent.rules.rows.lower):
+    if incumbent.graph.directed and not incumbent.rules.coupled:
         is_open = quick_search(bounder)
     if not incumbent.closed:
         solve_by_cuts(bounder, is_open)

@@ -77,7 +77,8 @@ class Rounds:
 
     def add_cuts(self, gap: float) -> int:
         violation = 0.0 if self.at_a_tree else self.effort.violation * gap
-        return self.rival.separate(max(violation, DUAL_TOLERANCE))
+        added = self.rival.separate(max(violation, DUAL_TOLERANCE))
+        return added + sum(self.program.separate_sides().values())
 
     def price_once_more(self, loss: float, gap: float) -> bool:
         """At the root, since all fixing rests on its last bound."""

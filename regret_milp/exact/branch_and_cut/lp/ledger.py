@@ -11,7 +11,8 @@ from regret_milp.run import Run
 
 from ..tolerances import ZERO
 
-RIVAL = -1  # in place of a column's arc
+# In place of a column's arc: the rival's, a model's own, and those of `LayeredCuts`.
+RIVAL, OWN, COPY, SHORTFALL = -1, -2, -3, -4
 
 
 class Kind(IntEnum):
@@ -19,6 +20,10 @@ class Kind(IntEnum):
     SUBTOUR = 1
     CUT = 2  # a row of the rival's
     HOLD = 3  # keeps an undirected edge in the tree
+    USER = 4
+    CAPACITY = 5
+    LAYERED = 6
+    SHARE = 7  # of an arc's x among its copies
 
 
 class Ledger:
@@ -26,12 +31,15 @@ class Ledger:
 
     `terms` has the rows' coefficients (row, arc, value) on all arcs, in the LP or not, so that
     arcs can be priced and added later. Degree and subtour rows are too dense to list there.
+    A tag is whatever number the one who added a row or column knows it by.
     """
 
-    def __init__(self, run: Run, arcs: int) -> None:
+    def __init__(self, run: Run, is_open: Mask) -> None:
         self.lp = LinearProgram(run)
         self.arc_of = np.zeros(0, np.int64)
-        self.column_of = np.full(arcs, -1)
+        self.column_of = np.full(len(is_open), -1)
+        self.is_open = is_open
+        self.row_tag, self.column_tag = np.zeros((2, 0), np.int64)
         self.kind = np.zeros(0, np.int64)
         self.whole = np.zeros(0, np.int64)  # the columns of `WholeColumns`
         self.lower, self.upper, self.row_idle, self.column_idle = np.zeros((4, 0))
@@ -43,14 +51,19 @@ class Ledger:
 
     @property
     def arc_columns(self) -> Ints:
-        return (self.arc_of != RIVAL).nonzero()[0]
+        return (self.arc_of >= 0).nonzero()[0]
 
     @property
     def rival_columns(self) -> Ints:
         return (self.arc_of == RIVAL).nonzero()[0]
 
     def add_rows(
-        self, kind: Kind, on_arcs: LinearRows, columns: Entries = NO_ENTRIES, keep: bool = False
+        self,
+        kind: Kind,
+        on_arcs: LinearRows,
+        columns: Entries = NO_ENTRIES,
+        keep: bool = False,
+        tags: Ints | int = 0,
     ) -> None:
         """Coefficients `on_arcs` go into `terms`; those on `columns` only into the LP."""
         lower, upper, arcs = on_arcs
@@ -60,20 +73,29 @@ class Ledger:
             columns = joined(columns, arcs._replace(across=column).where(column >= 0))
         self.lp.add_rows(lower, upper, columns)
         self.kind = np.append(self.kind, np.full(len(lower), kind.value))
+        self.row_tag = np.append(self.row_tag, np.broadcast_to(tags, len(lower)))
         self.lower, self.upper = np.append(self.lower, lower), np.append(self.upper, upper)
         self.row_idle = np.append(self.row_idle, np.full(len(lower), -np.inf if keep else 0.0))
 
     def add_columns(
-        self, arcs: Ints, cost: Floats, lower: Floats, upper: Floats, rows: Entries, keep: bool
+        self,
+        arcs: Ints,
+        cost: Floats,
+        lower: Floats,
+        upper: Floats,
+        rows: Entries,
+        keep: bool,
+        tags: Ints | int = 0,
     ) -> None:
         """`rows` has the coefficients that `terms` lacks."""
         first = len(self.arc_of)
-        if arcs[0] != RIVAL:
+        if arcs[0] >= 0:
             self.column_of[arcs] = first + np.arange(len(arcs))
             line = self.column_of[self.terms.across] - first
             rows = joined(rows, Entries(line, self.terms.line, self.terms.value).where(line >= 0))
         self.lp.add_columns(cost, lower, upper, rows)
         self.arc_of = np.append(self.arc_of, arcs)
+        self.column_tag = np.append(self.column_tag, np.broadcast_to(tags, len(arcs)))
         self.column_idle = np.append(self.column_idle, np.full(len(arcs), -np.inf if keep else 0.0))
 
     def set_floors(self, rows: Ints, lower: Floats) -> None:
@@ -103,6 +125,7 @@ class Ledger:
         self.column_of[self.arc_of[self.arc_columns]] = -1
         self.arc_of, self.column_idle = self.arc_of[columns], self.column_idle[columns]
         self.column_of[self.arc_of[self.arc_columns]] = self.arc_columns
+        self.row_tag, self.column_tag = self.row_tag[rows], self.column_tag[columns]
         self.whole = np.cumsum(columns)[self.whole] - 1
         terms = self.terms.where(rows[self.terms.line])
         self.terms = terms._replace(line=np.cumsum(rows)[terms.line] - 1)

@@ -14,6 +14,7 @@ from ..tolerances import WHOLE, ZERO
 from .bits import distinct
 from .ledger import RIVAL, Kind, Ledger
 from .open_arcs import FREE, OFF, ON, OpenArcs, Orientation, State
+from .sides.table import sides_of
 from .subtours import overfull_sets
 from .whole_columns import WholeColumns
 
@@ -38,7 +39,7 @@ class TreeProgram:
         """The LP starts with those of `arcs` that are open."""
         self.ways, self.graph, self.problem = ways, ways.graph, ways.problem
         graph, self.incumbent, self.run = self.graph, incumbent, incumbent.run
-        self.ledger = Ledger(incumbent.run, graph.arcs)
+        self.ledger = Ledger(incumbent.run, is_open)
         self.open_arcs, self.whole = OpenArcs(ways, is_open), WholeColumns(self.ledger)
         self.state: State = np.full(len(self.open_arcs.arcs), FREE, np.int8)
         self.x, self.usage = np.zeros(graph.arcs), np.zeros(self.problem.arcs)
@@ -51,8 +52,7 @@ class TreeProgram:
         if graph.free_root:
             extra = np.flatnonzero(is_open & (graph.tail == ROOT))
             self.ledger.add_rows(Kind.BASE, LinearRows.one(1, 1, extra), keep=True)
-        if len(incumbent.rules.rows.lower):
-            self._add_side_rows(incumbent.rules.rows)
+        self.sides = sides_of(incumbent, self.ledger, ways, self.whole)
         state = self.state.copy()
         for edge in incumbent.rules.required.nonzero()[0].tolist():
             self.open_arcs.fix_edge(state, edge, ON)
@@ -66,7 +66,7 @@ class TreeProgram:
             if not self._add_arcs_for_feasibility():
                 return False
         values, self.value = ledger.lp.columns, ledger.lp.value
-        columns = ((values > ZERO) & (ledger.arc_of != RIVAL)).nonzero()[0]
+        columns = ((values > ZERO) & (ledger.arc_of >= 0)).nonzero()[0]
         self.x[self.support] = self.usage[self.used] = 0.0
         self.x[ledger.arc_of[columns]] = values[columns]
         self.support = np.sort(ledger.arc_of[columns])
@@ -129,11 +129,11 @@ class TreeProgram:
     def forget_arcs_that_are_off(self) -> None:
         """For good, so only for fixings that hold in the whole search."""
         ledger, is_open = self.ledger, self.graph.mask(self.open_arcs.arcs[self.state != OFF])
-        self._drop(ledger.kind < 0, (ledger.arc_of != RIVAL) & ~is_open[ledger.arc_of])
+        self._drop(ledger.kind < 0, (ledger.arc_of >= 0) & ~is_open[ledger.arc_of.clip(0)])
         is_open[ledger.arc_of[ledger.arc_columns]] = True  # the basic ones stay, at zero
         ledger.terms = ledger.terms.where(is_open[ledger.terms.across])
         self.state = self.state[is_open[self.open_arcs.arcs]]
-        self.open_arcs = OpenArcs(self.ways, is_open)
+        self.open_arcs, ledger.is_open = OpenArcs(self.ways, is_open), is_open
 
     def purge(self, row_patience: int, column_patience: int) -> tuple[Mask, Mask] | None:
         """Drop what has long been idle, if that is much. Returns the rival's cuts and columns
@@ -178,7 +178,11 @@ class TreeProgram:
             )
             ceiling = 1.0 * (self.state[self.open_arcs.number[arcs]] != OFF)
             ledger.add_columns(arcs, graph.upper[arcs], 0 * ceiling, ceiling, rows, keep=False)
-        return len(arcs)
+        return len(arcs) + sum(side.add_columns() for side in self.sides)
+
+    def separate_sides(self) -> dict[str, int]:
+        """How many rows each kind of side constraint has added."""
+        return {side.name: side.separate(self.x, self.support) for side in self.sides}
 
     def separate_subtours(self) -> int:
         arcs = self.support[np.argsort(-self.x[self.support], kind="stable")]
@@ -229,19 +233,6 @@ class TreeProgram:
             arcs = self.ways.on_arcs(ones_at(np.arange(len(edges)), edges))
             self.ledger.add_rows(Kind.HOLD, self._on_open_arcs(-never, never, arcs))
             self.held = np.append(self.held, edges)
-
-    def _add_side_rows(self, rows: LinearRows) -> None:
-        """With repeated entries summed, and each row scaled so that its largest is 1."""
-        row, edge, given = rows.entries
-        code, entry = np.unique(row * self.problem.arcs + edge, return_inverse=True)
-        row, edge = np.divmod(code, self.problem.arcs)
-        value = np.bincount(entry, given, len(code))
-        size = np.zeros(len(rows.lower))
-        np.maximum.at(size, row, np.abs(value))
-        size[size == 0] = 1.0
-        arcs = self.ways.on_arcs(Entries(row, edge, value / size[row]))
-        rows = self._on_open_arcs(rows.lower / size, rows.upper / size, arcs)
-        self.ledger.add_rows(Kind.BASE, rows, keep=True)
 
     def _on_open_arcs(self, lower: Floats, upper: Floats, arcs: Entries) -> LinearRows:
         needed = self.open_arcs.is_open[arcs.across] & (arcs.value != 0)

@@ -42,6 +42,7 @@ def price_arcs(program: TreeProgram) -> Prices:
     row, arc, value = ledger.terms
     graph = open_arcs.graph
     cost = graph.upper - np.bincount(open_arcs.number[arc], duals[row] * value, graph.arcs)
+    bound += sum(side.price(duals, open_arcs, cost) for side in program.sides)
     wanted = np.full(program.graph.nodes, -1)
     cost[program.state == OFF] = np.inf
     bound += _least_costs(graph, memberships(sets), inside, ledger.column_of, cost, wanted)

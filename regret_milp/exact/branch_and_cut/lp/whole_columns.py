@@ -14,11 +14,13 @@ class WholeColumns:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
         self.ranges = np.zeros((2, 0))
+        self.is_binary = np.zeros(0, np.bool_)
         self.values = self.reduced_costs = np.zeros(0)
 
     def declare(self, columns: Ints, ranges: FloatTable) -> None:
         self.ledger.whole = np.append(self.ledger.whole, columns)
         self.ranges = np.hstack([self.ranges, ranges])
+        self.is_binary = np.append(self.is_binary, ranges[1] - ranges[0] <= 1)
 
     def read_solution(self) -> None:
         lp, columns = self.ledger.lp, self.ledger.whole

@@ -1,0 +1,1 @@
+"""Rows and columns that hold the chosen tree to its side constraints."""

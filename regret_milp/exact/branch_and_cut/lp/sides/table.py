@@ -1,0 +1,25 @@
+"""The sides that a problem's rules call for."""
+
+from regret_milp.incumbent import Incumbent
+
+from ..ledger import Ledger
+from ..open_arcs import Orientation
+from ..whole_columns import WholeColumns
+from .capacity import CapacityCuts
+from .depth import LayeredCuts
+from .side import Side
+from .user_rows import UserRows
+
+
+def sides_of(
+    incumbent: Incumbent, ledger: Ledger, ways: Orientation, whole: WholeColumns
+) -> list[Side]:
+    rules, nodes = incumbent.rules, incumbent.graph.nodes
+    sides: list[Side] = []
+    if len(rules.rows.lower) or rules.extension:
+        sides.append(UserRows(ledger, ways, rules, whole))
+    if rules.shape and rules.shape.depth < nodes - 1:
+        sides.append(LayeredCuts(ledger, ways, rules.shape.depth))
+    if rules.shape and rules.shape.subtree < nodes - 1:
+        sides.append(CapacityCuts(ledger, ways, rules.shape.subtree))
+    return sides

@@ -1,0 +1,68 @@
+"""Limits on depth and subtrees, against brute force."""
+
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pytest
+from small import all_regrets, random_instance
+
+import regret_milp as rm
+from regret_milp.methods import DEFAULT_METHOD, method_names
+
+
+def rooted_instance(seed, nodes):
+    instance = random_instance(seed, nodes=nodes)
+    return instance if instance.directed else replace(instance, root=seed % len(instance.labels))
+
+
+def depth_and_subtree(instance, arcs):
+    root, tree = instance.root_of(arcs), nx.Graph(instance.to_networkx(arcs))
+    depth = nx.eccentricity(tree, root)
+    tree.remove_node(root)
+    return depth, max(map(len, nx.connected_components(tree)), default=0)
+
+
+def shape_rules(seed):
+    depth, subtree = [(1, None), (2, None), (None, 2), (None, 1), (2, 2), (None, 3), (3, 3)][
+        seed % 7
+    ]
+    return rm.Constraints(max_depth=depth, max_subtree=subtree), [
+        9 if v is None else v for v in (depth, subtree)
+    ]
+
+
+@pytest.mark.parametrize("method", method_names(exact=True))
+def test_optima_match_brute_force(method):
+    binding = impossible = 0
+    for seed in range(210 if method == DEFAULT_METHOD else 42):
+        instance, (rules, most) = rooted_instance(seed, (4, 5)), shape_rules(seed)
+        trees, regrets = all_regrets(instance)
+        shapes = np.array([depth_and_subtree(instance, tree.nonzero()[0]) for tree in trees])
+        meets = (shapes <= most).all(axis=1)
+        if not meets.any():
+            impossible += 1
+            with pytest.raises(rm.NoTreeError, match="no spanning tree meets"):
+                rm.solve(instance, method, constraints=rules, threads=1)
+            continue
+        solution = rm.solve(instance, method, constraints=rules, threads=1)
+        assert solution.status == "optimal", seed
+        assert solution.regret == pytest.approx(regrets[meets].min()), seed
+        assert (np.array(depth_and_subtree(instance, solution.arcs)) <= most).all(), seed
+        binding += solution.regret > regrets.min() + 1e-9
+    assert binding > 5 and impossible > 5
+
+
+@pytest.mark.parametrize("rules", [{"max_depth": 3}, {"max_subtree": 3}])
+@pytest.mark.parametrize("family", ["plane50", "uniform", "var_spatial", "undirected_plane50"])
+def test_the_cuts_agree_with_the_textbook_rows(family, rules):
+    instance, rules = rm.generate(family, 8, 3), rm.Constraints(**rules)
+    instance = instance if instance.directed else replace(instance, root=5)
+    expected = rm.solve(instance, "milp-plain", constraints=rules, threads=1).regret
+    assert rm.solve(instance, constraints=rules).regret == pytest.approx(expected)
+    assert rm.solve(rm.build_model(instance, constraints=rules)).regret == pytest.approx(expected)
+
+
+def test_an_undirected_tree_needs_a_root_to_count_from():
+    with pytest.raises(ValueError, match="count from a root"):
+        rm.solve(rm.generate("undirected_uniform", 5), constraints=rm.Constraints(max_depth=2))
