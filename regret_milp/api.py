@@ -9,6 +9,7 @@ from .methods import DEFAULT_METHOD
 from .settings import Settings
 from .solution import Progress, Solution
 from .solving import run_method
+from .starts import Tree
 
 
 class RegretModel(Protocol):
@@ -27,14 +28,20 @@ def solve(
     threads: int | None = None,
     seed: int = 0,
     progress: Callable[[Progress], object] | None = None,
+    start: Tree | None = None,
+    bind_rival: bool = False,
 ) -> Solution:
     """Find the spanning tree of least worst-case regret, in an instance or its `build_model`.
 
     An exact method runs until its tree is proved within the relative `gap`, `time_limit` seconds
     have passed, or Ctrl-C is pressed. `threads` defaults to the machine's cores; `progress` is
     called about ten times a second. Raises `NoTreeError` if no tree meets the `constraints`.
+    `start` is a tree to begin with: its edges, a networkx graph or a `Solution`. With `bind_rival`,
+    regret is against the trees that meet the `constraints`, and not against all.
     """
-    settings = Settings(method, constraints, time_limit, gap, threads, seed, progress)
+    settings = Settings(
+        method, constraints, time_limit, gap, threads, seed, progress, start, bind_rival
+    )
     if isinstance(instance, Instance):
         return run_method(instance, settings, settings.new_run())
     if not hasattr(instance, "_blueprint"):

@@ -11,6 +11,7 @@ class Method(NamedTuple):
     exact: bool
     takes_rules: bool = False
     from_midpoint: bool = True  # if not, the incumbent starts with no tree
+    takes_start: bool = True
 
 
 DEFAULT_METHOD = "branch-and-cut"
@@ -21,12 +22,21 @@ METHODS = {
     "benders": Method("exact.benders", "benders", True, takes_rules=True),
     "conde": Method("exact.conde", "conde", True, takes_rules=True),
     "enumerate": Method("exact.enumeration", "enumerate_trees", True, takes_rules=True),
-    "midpoint": Method("heuristics.scenarios", "midpoint", False),
-    "pessimistic": Method("heuristics.scenarios", "pessimistic", False, from_midpoint=False),
+    "midpoint": Method("heuristics.scenarios", "midpoint", False, takes_start=False),
+    "pessimistic": Method(
+        "heuristics.scenarios", "pessimistic", False, from_midpoint=False, takes_start=False
+    ),
     "sampling": Method("heuristics.scenarios", "sampling", False),
     "local-search": Method("heuristics.local_search", "local_search", False),
     "tabu": Method("heuristics.tabu", "tabu", False),
     "annealing": Method("heuristics.annealing", "annealing", False),
+}
+
+
+# For a rival that more than forced and forbidden arcs bind, where the others' bounds do not hold.
+WITH_A_BOUND_RIVAL = {
+    DEFAULT_METHOD: Method("exact.bound_rival.search", "branch_and_cut", True),
+    "enumerate": METHODS["enumerate"],
 }
 
 

@@ -32,13 +32,14 @@ class Rules:
     def from_rows(cls, arcs: int, rows: LinearRows) -> "Rules":
         """A row on a single arc becomes a mask, which heuristics can honour too."""
         rules = cls.none(arcs)
-        alone = np.bincount(rows.entries.line, minlength=len(rows.lower)) == 1
+        sizes = np.bincount(rows.entries.line, minlength=len(rows.lower))
+        alone, idle = sizes == 1, (sizes == 0) & (rows.lower <= 0) & (rows.upper >= 0)
         row, arc, value = rows.entries.where(alone[rows.entries.line])
         slack = ROW_TOLERANCE * np.abs(value)
         breaks_row = (value < rows.lower[row] - slack) | (value > rows.upper[row] + slack)
         rules.allowed[arc[breaks_row]] = 0
         rules.required[arc[(rows.lower[row] > 0) | (rows.upper[row] < 0)]] = 1
-        return replace(rules, rows=rows.selected(~alone))
+        return replace(rules, rows=rows.selected(~alone & ~idle))
 
     @property
     def coupled(self) -> bool:

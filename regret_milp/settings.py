@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from .checks import whole_number
 from .constraints import Constraints
 from .cores import available_cores
-from .methods import named_method
+from .methods import method_names, named_method
 from .run import Run
 from .solution import Progress
+from .starts import Tree
 
 SMALLEST_GAP = 1e-9  # below it, the LP's own tolerances would decide
 
@@ -24,9 +25,15 @@ class Settings:
     threads: int | None
     seed: int
     progress: Callable[[Progress], object] | None
+    start: Tree | None
+    bind_rival: bool
 
     def __post_init__(self) -> None:
-        named_method(self.method)
+        if not named_method(self.method).takes_start and self.start is not None:
+            able = ", ".join(method_names(takes_start=True))
+            raise ValueError(f"{self.method} has no use for a start; choose from {able}")
+        if self.bind_rival not in (True, False):
+            raise ValueError(f"bind_rival must be True or False, not {self.bind_rival!r}")
         seconds = self.time_limit
         if not (seconds is None or (isinstance(seconds, numbers.Real) and seconds >= 0)):
             raise ValueError(f"time_limit must be a number of seconds, 0 or more, not {seconds!r}")

@@ -41,7 +41,10 @@ class NoTreeError(ValueError):
 
 
 def relative_gap(regret: float, lower_bound: float) -> float:
-    return 1 - lower_bound / regret if regret else 0.0
+    if regret > 0 and lower_bound >= 0:
+        return 1 - lower_bound / regret
+    size = max(abs(regret), abs(lower_bound))  # a model's objective may be negative
+    return min(1.0, (regret - lower_bound) / size) if size else 0.0
 
 
 class Progress(NamedTuple):
@@ -75,6 +78,10 @@ class Solution(Readable):
     # Whether a model's rows or a ranking bound the tree too. None in a file too old to say.
     other_constraints: bool | None = field(default=False, repr=False)
     tolerance: float | None = field(default=None, repr=False)  # the gap that counted as a proof
+    # If a model minimises more than the regret, that value, to which the bound and the gap refer.
+    objective: float | None = field(default=None, repr=False)
+    bound_rival: tuple[int, ...] | None = field(default=None, repr=False)  # under `bind_rival`
+    regret_is_exact: bool = field(default=True, repr=False)  # or else a proved upper bound
 
     @property
     def edges(self) -> list[Edge]:
@@ -87,13 +94,21 @@ class Solution(Readable):
 
     @property
     def gap(self) -> float:
-        return relative_gap(self.regret, self.lower_bound)
+        minimised = self.regret if self.objective is None else self.objective
+        return relative_gap(minimised, self.lower_bound)
+
+    @property
+    def bind_rival(self) -> bool:
+        """Whether `regret` is against the trees that meet the `constraints`, and not all trees."""
+        return self.bound_rival is not None
 
     @cached_property
     def worst_case(self) -> MaxRegret:
         """The scenario in which this tree loses most, and the rival that it loses to."""
-        from .analysis.regret import max_regret
+        from .analysis.regret import max_regret, regret_against
 
+        if self.bound_rival is not None:
+            return regret_against(self.instance, self.arcs, self.bound_rival)
         return max_regret(self.instance, self.edges)
 
     @cached_property
@@ -104,17 +119,26 @@ class Solution(Readable):
         return arc_certainty(self.instance)
 
     def drivers(self, count: int = 10) -> list[Driver]:
-        """The intervals that would lower this tree's regret most, were their weights known."""
+        """The intervals that would lower this tree's regret most, were their weights known.
+
+        There are none under `bind_rival`, where each would take a search.
+        """
         from .analysis.drivers import regret_drivers
 
-        return regret_drivers(self, count)
+        return [] if self.bind_rival else regret_drivers(self, count)
 
     def to_dict(self) -> dict[str, Any]:
         """What `solve --json` prints."""
         names = ("regret", "lower_bound", "gap", "root", "edges", "method", "seconds")
         figures = {name: getattr(self, name) for name in (*names, "tolerance", "other_constraints")}
         rules = self.constraints.to_dict() if self.constraints else None
-        return {"status": str(self.status), **figures, "constraints": rules}
+        if self.objective is not None:
+            figures["objective"] = self.objective
+        if self.bound_rival is not None:
+            figures["rival"] = [self.instance.edge(arc) for arc in self.bound_rival]
+            figures["regret_is_exact"] = self.regret_is_exact
+        figures |= {"constraints": rules, "bind_rival": self.bind_rival}
+        return {"status": str(self.status), **figures}
 
     def to_networkx(self) -> nx.Graph:
         tree = self.instance.to_networkx(self.arcs)

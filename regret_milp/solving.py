@@ -7,24 +7,33 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from . import clock
+from .arrays import Ints
 from .constraints import constraint_rows, in_own_labels
+from .exact.bound_rival.masks import within_masks
 from .hosting import hosted
 from .incumbent import Incumbent
 from .instance import Instance
 from .kernels import ensure_compiled
 from .linear import NO_ROWS, LinearRows, stacked
-from .methods import METHODS, method_names
-from .reductions.canonical import canonical_graph, instance_arcs
+from .methods import METHODS, WITH_A_BOUND_RIVAL, Method, method_names
+from .reductions.canonical import canonical_graph, canonical_tree, instance_arcs
 from .rules import Rules, shape_of
 from .run import Run
 from .settings import Settings
 from .solution import NoTreeError, Progress, Solution, Status
+from .starts import allowed_arcs
+from .trees.graph import CostGraph
+from .trees.shape import Shape
+from .trees.worst_case import cheapest_tree_at_any_cost
 
 if TYPE_CHECKING:
     from .extension import Extension
 
 PROGRESS_SECONDS = 0.1
+_NO_TREE = "no spanning tree meets the side constraints"
 _FEW_NODES = 9  # so small a problem reaches few kernels, and need not wait for the others
 
 
@@ -36,37 +45,46 @@ def run_method(
     extension: "Extension | None" = None,
 ) -> Solution:
     """`rows` and `extension` are further side constraints, over the instance's arc numbers."""
-    method, chosen = settings.method, METHODS[settings.method]
-    constraints = in_own_labels(instance, settings.constraints)
-    terms: dict[str, Any] = {"constraints": constraints, "tolerance": run.gap}
-    terms["other_constraints"] = bool(len(rows.lower) or extension)
-    rows = stacked([constraint_rows(instance, constraints), rows])
-    shape = shape_of(instance, constraints)
-    if (len(rows.lower) or extension or shape) and not chosen.takes_rules:
+    method, constraints = settings.method, in_own_labels(instance, settings.constraints)
+    common, shape = constraint_rows(instance, constraints), shape_of(instance, constraints)
+    start = None if settings.start is None else allowed_arcs(instance, settings.start, constraints)
+    bind_rival = bool(settings.bind_rival and constraints)
+    if (len(common.lower) or len(rows.lower) or extension or shape) and not METHODS[
+        method
+    ].takes_rules:
         able = ", ".join(method_names(takes_rules=True))
         raise ValueError(f"{method} cannot honour side constraints; choose from {able}")
     if len(instance.labels) > _FEW_NODES:
         ensure_compiled()
-    improve = getattr(import_module(f"regret_milp.{chosen.module}"), chosen.function)
 
     run.started = clock.now()
     with hosted(run):
-        graph = canonical_graph(instance)
-        rules = replace(Rules.from_rows(graph.arcs, rows.renumbered(graph.origin)), shape=shape)
+        graph, log = canonical_graph(instance), _Log(settings.progress)
+        graph, rivals_rules = _bound_graph(graph, common, shape) if bind_rival else (graph, None)
+        rules = _rules(graph, stacked([common, rows]), shape)
         if extension:
             rules = replace(rules, extension=extension.renumbered(graph.origin))
-        log = _Log(settings.progress)
-        incumbent = Incumbent(graph, run, rules, on_tree=log.note)
-        if not incumbent.start_at_midpoint(keep=chosen.from_midpoint):
-            log.note(incumbent)
-        if not (incumbent.closed and chosen.exact):
-            with run.reporting(lambda: log.note(incumbent)):
+        if rivals_rules and graph.directed:  # a forced arc is now the only one into its node
+            rules = replace(rules, required=rules.required & ~rivals_rules.required)
+        chosen, incumbent = METHODS[method], Incumbent(graph, run, rules, on_tree=log.note)
+        with run.loading():
+            if rivals_rules and rivals_rules.coupled:
+                chosen, incumbent = _with_bound_rival(method, incumbent, rivals_rules, log)
+            improve = getattr(import_module(f"regret_milp.{chosen.module}"), chosen.function)
+        with run.reporting(lambda: log.note(incumbent)):
+            if start is not None:
+                incumbent.offer(canonical_tree(instance, graph, start))
+            # A heuristic goes on from the user's start, though the midpoint tree be better.
+            keep = chosen.from_midpoint and (chosen.exact or incumbent.tree is None)
+            if not incumbent.start_at_midpoint(keep=keep):
+                log.note(incumbent)
+            if not (incumbent.closed and chosen.exact):
                 improve(incumbent)
         log.note(incumbent, final=True)
 
     if incumbent.tree is None:
         if incumbent.bound == math.inf:
-            raise NoTreeError("no spanning tree meets the side constraints", proved=True)
+            raise NoTreeError(_NO_TREE, proved=True)
         cause = "before the interrupt" if run.interrupted else "within the time limit"
         raise NoTreeError(f"no tree that meets the side constraints was found {cause}")
     if chosen.exact and incumbent.closed:
@@ -78,7 +96,52 @@ def run_method(
     arcs = tuple(instance_arcs(instance, graph, incumbent.tree).tolist())
     last = log.trace[-1]
     figures = (last.regret, last.lower_bound, method, run.seconds, run.nodes)
+    terms: dict[str, Any] = {"constraints": constraints, "tolerance": run.gap}
+    terms["other_constraints"] = bool(len(rows.lower) or extension)
+    if rivals_rules:
+        rival, terms["regret_is_exact"] = _bound_rival_of(incumbent, rivals_rules)
+        terms["bound_rival"] = tuple(instance_arcs(instance, graph, rival).tolist())
     return Solution(instance, arcs, status, *figures, tuple(log.trace), **terms)
+
+
+def _rules(graph: CostGraph, rows: LinearRows, shape: Shape | None) -> Rules:
+    return replace(Rules.from_rows(graph.arcs, rows.renumbered(graph.origin)), shape=shape)
+
+
+def _bound_graph(
+    graph: CostGraph, rows: LinearRows, shape: Shape | None
+) -> tuple[CostGraph, Rules]:
+    """The graph that holds a rival to the forced and forbidden arcs, and all its rules there."""
+    within = within_masks(graph, _rules(graph, rows, shape))
+    if within is None:
+        raise NoTreeError(_NO_TREE, proved=True)
+    return within, _rules(within, rows, shape)
+
+
+def _with_bound_rival(
+    method: str, free: Incumbent, rules: Rules, log: "_Log"
+) -> tuple[Method, Incumbent]:
+    from .exact.bound_rival.scoring import BoundIncumbent, RuledRivals
+
+    if method not in WITH_A_BOUND_RIVAL:
+        raise ValueError(
+            f"{method} can bind the rival only to forced and forbidden edges and allowed roots; "
+            f"choose from {', '.join(WITH_A_BOUND_RIVAL)}"
+        )
+    rivals = RuledRivals(free.graph, rules, free.run)
+    return WITH_A_BOUND_RIVAL[method], BoundIncumbent(rivals, free.rules, log.note)
+
+
+def _bound_rival_of(incumbent: Incumbent, rules: Rules) -> tuple[Ints, bool]:
+    """The best allowed rival found for the incumbent's tree, and whether it is proved so."""
+    graph, tree = incumbent.graph, incumbent.tree
+    assert tree is not None
+    if rivals := getattr(incumbent, "rivals", None):
+        return rivals.score(tree)[1:]
+    scenario = np.where(graph.mask(tree), graph.upper, graph.lower)
+    if not graph.directed:  # among edges that tie, the forced ones go first
+        scenario[rules.required] = -np.inf
+    return cheapest_tree_at_any_cost(graph, scenario), True
 
 
 class _Log:

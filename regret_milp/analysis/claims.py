@@ -8,6 +8,7 @@ from ..constraints import Constraints, broken_rule
 from ..files.node_link import label_from_json
 from ..instance import Instance
 from ..solution import Solution, Status
+from ..starts import allowed_arcs
 from ..wording import label_text
 from .regret import max_regret
 
@@ -32,9 +33,12 @@ def claimed_solution(instance: Instance, claim: Any, **history: Any) -> Solution
     bound = _number(claim, "lower_bound", regret if status == Status.OPTIMAL else 0.0)
     method, seconds = label_text(claim.get("method", "unknown")), _number(claim, "seconds")
     edges: Any = label_from_json(claim["edges"])
+    rival: Any = label_from_json(claim.get("rival") or []) if claim.get("bind_rival") else ()
     rest = history | _terms(claim)
     try:
         arcs = tuple(sorted(instance.arc_numbers(edges).tolist()))
+        if claim.get("bind_rival"):
+            rest["bound_rival"] = tuple(instance.arc_numbers(rival).tolist())
         solution = Solution(instance, arcs, Status(status), regret, bound, method, seconds, **rest)
         _check_tree(solution, label_from_json(claim.get("root")))
     except ValueError as error:
@@ -52,7 +56,13 @@ def _terms(claim: dict[str, Any]) -> dict[str, Any]:
     if tolerance is not None and not 0 <= _number(claim, "tolerance") < 1:
         raise ValueError(f'"tolerance" is {tolerance!r}, not at least 0 and below 1')
     constraints = None if rules is None else _constraints(rules)
-    return {"constraints": constraints, "other_constraints": others, "tolerance": tolerance}
+    return {
+        "constraints": constraints,
+        "other_constraints": others,
+        "tolerance": tolerance,
+        "objective": _number(claim, "objective") if "objective" in claim else None,
+        "regret_is_exact": claim.get("regret_is_exact") is not False or not claim.get("bind_rival"),
+    }
 
 
 def _constraints(rules: Any) -> Constraints:
@@ -69,7 +79,9 @@ def _constraints(rules: Any) -> Constraints:
 def _check_tree(solution: Solution, root: Any) -> None:
     instance, regret = solution.instance, solution.regret
     recomputed = max_regret(instance, solution.edges).regret
-    if not math.isclose(regret, recomputed, rel_tol=TOLERANCE):
+    if solution.bound_rival is not None:
+        _check_bound_rival(solution, recomputed)
+    elif not math.isclose(regret, recomputed, rel_tol=TOLERANCE):
         raise ValueError(f"the regret is given as {regret!r}, but the tree's is {recomputed!r}")
     if instance.directed and root is not None and root != solution.root:
         raise ValueError(f"the root is given as {root!r}, but the tree's is {solution.root!r}")
@@ -78,8 +90,21 @@ def _check_tree(solution: Solution, root: Any) -> None:
         raise ValueError(f"the tree breaks its own constraints: {fault}")
 
 
+def _check_bound_rival(solution: Solution, against_all: float) -> None:
+    """Only a search can tell that no allowed rival is better."""
+    instance, regret, worst = solution.instance, solution.regret, solution.worst_case
+    allowed_arcs(instance, worst.rival, solution.constraints, "the rival")
+    most = worst.regret if solution.regret_is_exact else against_all
+    if not worst.regret * (1 - TOLERANCE) <= regret <= most * (1 + TOLERANCE):
+        raise ValueError(f"the regret is given as {regret!r}, but the rival gains {worst.regret!r}")
+
+
 def _check_bound(solution: Solution, gap: float) -> None:
     bound, regret, tolerance = solution.lower_bound, solution.regret, solution.tolerance
+    if solution.objective is not None:  # the bound is on that, which only its model could check
+        if bound > solution.objective:
+            raise MismatchError(f"the lower bound {bound!r} is above the objective")
+        return
     if bound > regret * (1 + TOLERANCE):
         raise MismatchError(f"the lower bound {bound!r} is above the regret {regret!r}")
     if bound < 0:

@@ -1,5 +1,6 @@
 """The worst-case regret of a tree that the user gives."""
 
+import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -35,10 +36,21 @@ def max_regret(instance: Instance, edges: Iterable[Sequence[Hashable]]) -> MaxRe
     graph = canonical_graph(instance)
     arcs = instance.arc_numbers(edges)
     worst = worst_case(graph, canonical_tree(instance, graph, arcs))
+    rival = instance_arcs(instance, graph, worst.rival)
+    return MaxRegret(instance, worst.regret, _worst_weights(instance, arcs), tuple(rival.tolist()))
+
+
+def regret_against(instance: Instance, arcs: tuple[int, ...], rival: tuple[int, ...]) -> MaxRegret:
+    """What one tree can lose to another."""
+    weights = _worst_weights(instance, np.array(arcs, np.int64))
+    loss = math.fsum([*weights[list(arcs)], *-weights[list(rival)]])
+    return MaxRegret(instance, max(loss if instance.sense == "min" else -loss, 0.0), weights, rival)
+
+
+def _worst_weights(instance: Instance, arcs: NDArray[np.int64]) -> NDArray[np.float64]:
     good, bad = instance.lower, instance.upper
     if instance.sense == "max":
         good, bad = bad, good
     weights = good.copy()
     weights[arcs] = bad[arcs]
-    rival = instance_arcs(instance, graph, worst.rival)
-    return MaxRegret(instance, worst.regret, weights, tuple(rival.tolist()))
+    return weights

@@ -1,10 +1,13 @@
 """Solving again, to see whether a result's lower bound is true."""
 
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from ..api import settings_from
+from .. import clock
+from ..api import settings_from, solve
 from ..solution import NoTreeError, Progress, Solution, Status
 from ..solving import run_method
+from .regret import regret_against
 
 _SLACK = 1e-6  # relative: the gap of the second solve, and what a better tree must gain
 
@@ -16,6 +19,13 @@ class Verdict(NamedTuple):
 
 def verdict_on(solution: Solution, time_limit: float | None) -> Verdict:
     """The claim is that no allowed tree has a regret below `solution.lower_bound`."""
+    if solution.objective is not None:
+        return Verdict("open", "its bound is on the objective of a model, which it cannot hold")
+    if solution.bind_rival and solution.regret_is_exact:
+        began = clock.now()
+        if verdict := _against_the_rival(solution, time_limit):
+            return verdict
+        time_limit = time_limit and max(time_limit - (clock.now() - began), 0.0)
     claimed = solution.lower_bound
     least = claimed * (1 - _SLACK)
 
@@ -27,6 +37,7 @@ def verdict_on(solution: Solution, time_limit: float | None) -> Verdict:
         constraints=solution.constraints,
         time_limit=time_limit,
         gap=_SLACK,
+        bind_rival=solution.bind_rival,
         progress=stop_when_settled,
     )
     run = settings.new_run()
@@ -48,3 +59,18 @@ def verdict_on(solution: Solution, time_limit: float | None) -> Verdict:
         return Verdict("confirmed", f"no {trees} has a regret below {claimed:.10g}")
     cause = "was interrupted" if run.interrupted else "reached its time limit"
     return Verdict("open", f"solving again {cause} at a lower bound of {again.lower_bound:.10g}")
+
+
+def _against_the_rival(solution: Solution, time_limit: float | None) -> Verdict | None:
+    """None if the result's own rival is indeed the best allowed one."""
+    instance, worst = solution.instance, solution.worst_case
+    scenario = replace(instance, lower=worst.weights, upper=worst.weights)
+    best = solve(
+        scenario, constraints=solution.constraints, start=worst.rival, time_limit=time_limit
+    )
+    regret = regret_against(instance, solution.arcs, best.arcs).regret
+    if regret > solution.regret * (1 + _SLACK):
+        return Verdict("refuted", f"against another allowed rival its regret is {regret:.10g}")
+    if best.status is not Status.OPTIMAL:
+        return Verdict("open", "the search for a better allowed rival was cut short")
+    return None

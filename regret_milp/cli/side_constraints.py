@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from ..instance import Edge, Instance
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def add_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group = parser.add_argument_group(
-        "side constraints", "They bind the chosen tree, not its rival. An edge is SOURCE,TARGET."
+        "side constraints", "They bind the chosen tree. An edge is SOURCE,TARGET."
     )
     for flag, name, text in (
         ("--force", "A,B", "the tree must use this edge; may be repeated"),
@@ -27,6 +27,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--max-subtree", metavar="N", type=int, help="nodes under an arc of the root"
     )
+    return group
 
 
 def constraints_from(instance: Instance, arguments: argparse.Namespace) -> Constraints:

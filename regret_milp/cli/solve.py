@@ -24,7 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     results.add_options(parser)
     options.add_instance_options(parser)
     options.add_search_options(parser, time_limit=None)
-    side_constraints.add_options(parser)
+    parser.add_argument(
+        "--start",
+        metavar="FILE",
+        help="a tree to begin with: a result, or a table of source and target",
+    )
+    side_constraints.add_options(parser).add_argument(
+        "--bind-rival", action="store_true", help="measure regret against the allowed trees only"
+    )
     alternatives.add_options(parser)
 
 
@@ -35,10 +42,13 @@ def run(arguments: argparse.Namespace) -> None:
     instance = options.instance_from(source, arguments)
     results.check(arguments, [source], instance.labels)
 
+    from ..files.trees import read_tree
     from ..report.summary import explanation_json
 
+    start = arguments.start and read_tree(arguments.start, instance)
     with output.live_progress() as progress:
         search = options.search_options(arguments) | {"progress": progress}
+        search |= {"start": start, "bind_rival": arguments.bind_rival}
         solution, fields, paragraphs = alternatives.answer(instance, arguments, **search)
     with results.written(solution, arguments):
         if arguments.json:

@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
     with output.status_line() as show:
         show("solving again ...")
         verdict = verdict_on(solution, arguments.time_limit)
-    regret, verified = solution.worst_case.regret, verdict.claim != "refuted"
+    regret, verified = solution.regret, verdict.claim != "refuted"
     if arguments.json:
         output.print_json({"verified": verified, "regret": regret} | verdict._asdict())
     else:

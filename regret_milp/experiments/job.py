@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ..api import solve
 from ..instance import Instance
 from ..solution import Progress, Status
+from ..starts import edges_of
 from ..testbed.families import generate
 from ..worker import Tell
 
@@ -71,7 +72,7 @@ class Job:
         reported: list[tuple[float, list[Any]]] = []
 
         def report(tree: Any) -> None:
-            reported.append((time.perf_counter() - started, _edges_of(tree)))
+            reported.append((time.perf_counter() - started, edges_of(tree)))
 
         options = accepted_by(method, self.limits | {"report": report})
         started = time.perf_counter()
@@ -88,16 +89,6 @@ def accepted_by(function: Callable[..., Any], options: dict[str, Any]) -> dict[s
     """Those that the function names as parameters, and that a `partial` has not fixed."""
     named = inspect.signature(function).parameters.keys() - getattr(function, "keywords", {}).keys()
     return {name: value for name, value in options.items() if name in named}
-
-
-def _edges_of(tree: Any) -> list[Any]:
-    """A copy, since a search goes on changing its tree. Graphs and solutions have `edges`."""
-    try:
-        return [tuple(edge) for edge in getattr(tree, "edges", tree)]
-    except TypeError:
-        raise ValueError(
-            f"a tree is a list of (source, target), a graph or a Solution, not {tree!r:.60}"
-        ) from None
 
 
 @functools.cache

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pyomo.repn import generate_standard_repn
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..linear import Entries, LinearRows, Program
 from .blocks import Check, paced
 
@@ -32,11 +32,7 @@ class Matrix:
     def add(self, constraints: Iterable[Any]) -> None:
         # Pyomo's own compiler takes only whole models, and cannot be stopped part of the way.
         for constraint in paced(constraints, self._check):
-            body = generate_standard_repn(constraint.body, quadratic=False)
-            if not body.is_linear():
-                raise ValueError(f"the constraint {constraint.name} is not linear")
-            if not math.isfinite(sum(body.linear_coefs, body.constant)):
-                raise ValueError(f"the constraint {constraint.name} has a term that is not finite")
+            body = _linear(constraint.body, "constraint", constraint)
             for side in _range(constraint):
                 # Fixed variables join the constant, and 0.1 + 0.2 <= 0.3 must still hold.
                 rest = side - body.constant
@@ -44,6 +40,12 @@ class Matrix:
             self._sizes.append(len(body.linear_vars))
             self._columns.extend(map(self._column, body.linear_vars))
             self._values.extend(body.linear_coefs)
+
+    def linear_form(self, objective: Any) -> tuple[Ints, Floats, float]:
+        """Its columns, their coefficients, and its constant."""
+        body = _linear(objective.expr, "objective", objective)
+        columns = np.array([*map(self._column, body.linear_vars)], np.int64)
+        return columns, np.array(body.linear_coefs, float), float(body.constant)
 
     def program(self) -> Program:
         row = np.repeat(np.arange(len(self._sizes)), self._sizes)
@@ -60,6 +62,15 @@ class Matrix:
         if column == len(self.variables):
             self.variables.append(variable)
         return column
+
+
+def _linear(expression: Any, kind: str, component: Any) -> Any:
+    body = generate_standard_repn(expression, quadratic=False)
+    if not body.is_linear():
+        raise ValueError(f"the {kind} {component.name} is not linear")
+    if not math.isfinite(sum(body.linear_coefs, body.constant)):
+        raise ValueError(f"the {kind} {component.name} has a term that is not finite")
+    return body
 
 
 def _range(component: Any) -> tuple[float, float]:

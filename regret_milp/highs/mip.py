@@ -131,7 +131,12 @@ def _search(problem: _Problem, stop: threading.Event | None, tell: Tell) -> None
     highs.clear()  # its callbacks keep the object itself alive until the next garbage collection
     if status == _Status.kOptimal:
         report(bound, nodes, values, final=True)
-    elif status in (_Status.kInfeasible, _Status.kUnboundedOrInfeasible):  # ours are all bounded
+    elif status == _Status.kUnbounded:
+        report(-math.inf, nodes, final=True)
+    elif status in (
+        _Status.kInfeasible,
+        _Status.kUnboundedOrInfeasible,
+    ):  # no MIP here is unbounded
         report(math.inf, nodes, final=True)
     elif status not in (_Status.kTimeLimit, _Status.kInterrupt):
         raise RuntimeError(f"HiGHS failed on a mixed-integer program: {status.name}")

@@ -77,10 +77,10 @@ class Blueprint:
     def fill_side_constraints(self, block: Any) -> None:
         rows = constraint_rows(self.instance, self.constraints)
         line, arc, value = rows.entries
-        block.rows = pyo.ConstraintList()
+        block.side_constraints = pyo.ConstraintList()
         for row, entries in enumerate(grouped(line, len(rows.lower))):
             body = weighted_sum(value[entries].tolist(), (self.decisions[a] for a in arc[entries]))
-            block.rows.add((float(rows.lower[row]), body, float(rows.upper[row])))
+            block.side_constraints.add((float(rows.lower[row]), body, float(rows.upper[row])))
         if shape := shape_of(self.instance, self.constraints):
             add_shape(block, self.components["spanning"], self.graph, self._x(), shape)
 

@@ -51,6 +51,8 @@ def verdict(solution: Solution) -> str:
     """The first thing to know."""
     if indistinguishable(solution):
         return CANNOT_TELL
+    if solution.regret == 0 and solution.bind_rival:
+        return "In every scenario, this tree is a best one of those that meet the constraints."
     if solution.regret == 0:
         if (solution.certainty.labels != "excluded").sum() > len(solution.arcs):
             return "This tree is a best tree in every scenario, though others may tie with it."

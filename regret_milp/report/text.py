@@ -53,9 +53,16 @@ def _table_html(rows: Cells) -> str:
 
 
 def figures(solution: Solution) -> list[tuple[str, str]]:
+    regret = "at most " * (not solution.regret_is_exact) + number_text(solution.regret, 6)
+    if solution.bind_rival:
+        regret += ", against the trees that meet the constraints"
+    elif solution.constraints or solution.other_constraints:
+        regret += ", against all spanning trees"
+    objective = solution.objective
     return [
         ("status", _STATUS_WORDS[solution.status]),
-        ("worst-case regret", number_text(solution.regret, 6)),
+        ("worst-case regret", regret),
+        *([] if objective is None else [("objective", number_text(objective, 6))]),
         ("lower bound", f"{number_text(solution.lower_bound, 6)} (gap {solution.gap:.2%})"),
         ("method", f"{solution.method}, {solution.seconds:.2f} s"),
     ]

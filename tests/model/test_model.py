@@ -135,8 +135,9 @@ def test_a_copy_is_a_model_of_its_own(model, built, copy):
 
 
 CHANGES = {
-    "objective was changed": lambda m: m.regret.set_value(m.regret.expr + m.x[0, 1]),
-    "Objective other": lambda m: m.add_component("other", pyo.Objective(expr=m.x[0, 1])),
+    "rewards regret": lambda m: m.regret.set_value(m.x[0, 1] - m.regret.expr),
+    "not regret, other": lambda m: m.add_component("other", pyo.Objective(expr=m.x[0, 1])),
+    "objective regret is not linear": lambda m: m.regret.set_value(m.x[0, 1] * m.x[0, 2]),
     "model.spanning was changed": lambda m: m.spanning.one_parent[1].deactivate(),
     "model.worst_case was changed": lambda m: m.worst_case.deactivate(),
     "worst_case was restricted": lambda m: m.worst_case.parent_price[1].fix(0),

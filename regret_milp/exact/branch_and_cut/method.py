@@ -33,8 +33,7 @@ def branch_and_cut(incumbent: Incumbent) -> None:
             solve_by_parts(incumbent, _solve)
             return
         if incumbent.tree is None:
-            with contextlib.suppress(_Found):
-                _find_any_tree(incumbent)
+            find_any_tree(incumbent)
         _solve(incumbent)
 
 
@@ -59,7 +58,7 @@ def root_cuts(incumbent: Incumbent) -> RootCuts:
     return RootCuts(list(rival.planes()), program.subtours, incumbent.graph.mask(allowed))
 
 
-def _find_any_tree(incumbent: Incumbent) -> None:
+def find_any_tree(incumbent: Incumbent) -> None:
     """Search by the arcs' ranks, which need no scaling, for a tree that meets the rules."""
     graph = incumbent.graph
     rank = np.argsort(np.argsort(graph.lower + graph.upper)) / max(graph.arcs, 1)

@@ -46,12 +46,8 @@ class Rival:
         """The program has dropped the others."""
 
 
-class CuttingPlanes(Rival, ABC):
+class BoundedTerms(Rival):
     """A rival whose cost is a sum of a few bounded terms θ, each held down by cuts."""
-
-    @abstractmethod
-    def planes(self) -> Iterator[tuple[float, Floats]]:
-        """Recent cuts, whole: in each, the rival's cost is at most `constant + slopes·x`."""
 
     def add_terms(self, lower: Floats, upper: Floats) -> None:
         self.ranges, self.columns = (lower, upper), len(lower)
@@ -61,3 +57,11 @@ class CuttingPlanes(Rival, ABC):
         ledger = self.program.ledger
         cost = ledger.lp.column_duals[ledger.rival_columns[: self.columns]]
         return -float(cost @ np.where(cost > 0, *self.ranges)), 0
+
+
+class CuttingPlanes(BoundedTerms, ABC):
+    """One whose cuts another solver can take over."""
+
+    @abstractmethod
+    def planes(self) -> Iterator[tuple[float, Floats]]:
+        """Recent cuts, whole: in each, the rival's cost is at most `constant + slopes·x`."""
