@@ -99,7 +99,7 @@ class Bounder:
             self._rounded.clear()
         self._rounded.add(key)
         wanted = incumbent.offer(tree) or polish
-        if wanted and incumbent.tree is not None and not len(rules.rows.lower):
+        if wanted and incumbent.tree is not None and not rules.coupled:
             graph, run = incumbent.graph, incumbent.run
             near = graph.mask(np.append(used, incumbent.tree))
             incumbent.offer(improve_tree(graph, tree, near, rules.required, run))

@@ -59,7 +59,10 @@ class LpNodes:
 
 
 def _open_splits(program: TreeProgram) -> tuple[Ints, Floats]:
-    if len(columns := program.whole.fractional):  # each of them settles several edges
+    columns = program.whole.fractional
+    if len(program.fractional):  # a binary settles several edges; a wider integer hardly any
+        columns = columns[program.whole.is_binary[columns]]
+    if len(columns):
         return program.problem.arcs + columns, program.whole.values[columns] % 1
     edges = program.fractional
     usage = program.usage[edges]

@@ -70,11 +70,12 @@ def find_any_tree(incumbent: Incumbent) -> None:
 
     rules = incumbent.rules.renumbered(ranked.origin)
     trial = Incumbent(ranked, incumbent.run, rules, on_tree=found)
-    if graph.nodes > 1:
-        rival = Rival(first_program(trial, trial.rules.allowed))
-        bounder = Bounder(trial, 0.0)
-        Search(bounder, LpNodes(bounder, rival), rival.program.fixings, 0.0).finish()
-    incumbent.prove(math.inf)
+    with contextlib.suppress(_Found):
+        if graph.nodes > 1:
+            rival = Rival(first_program(trial, trial.rules.allowed))
+            bounder = Bounder(trial, 0.0)
+            Search(bounder, LpNodes(bounder, rival), rival.program.fixings, 0.0).finish()
+        incumbent.prove(math.inf)
 
 
 def _solve(incumbent: Incumbent) -> None:

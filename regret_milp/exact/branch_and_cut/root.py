@@ -85,7 +85,7 @@ def _by_blocks(bounder: Bounder, is_open: Mask) -> None:
     if incumbent.closed:
         return
     # Only the simplex method's program knows rules beyond the arcs that are allowed.
-    if ascent.is_near or len(incumbent.rules.rows.lower) or incumbent.rules.required.any():
+    if ascent.is_near or incumbent.rules.coupled or incumbent.rules.required.any():
         by_simplex(bounder, ascent, incumbent.bound)
     else:
         nodes = SoftNodes(bounder, partial(by_simplex, LocalBounder(bounder)))
@@ -101,7 +101,7 @@ def _gap_is_wide(bounder: Bounder) -> bool:
     """After the quick search, whose bound is nearly that of the order cuts."""
     incumbent, graph = bounder.incumbent, bounder.incumbent.graph
     wide = min(_WIDE_GAP, _WIDE_GAP_IN_NODES / graph.nodes)
-    searched = graph.directed and not len(incumbent.rules.rows.lower)
+    searched = graph.directed and not incumbent.rules.coupled
     tied = (graph.upper - graph.lower).max() < _TIED_STEPS * bounder.step
     return searched and (tied or incumbent.bound < (1 - wide) * incumbent.regret)
 
