@@ -69,7 +69,8 @@ def _by_plateau(bounder: Bounder, is_open: Mask) -> None:
 def _by_orders(bounder: Bounder, is_open: Mask) -> None:
     cuts = cutting_planes(bounder.incumbent, is_open)
     bound = bounder.tighten(cuts, bounder.incumbent.bound, GLANCE).proved
-    if bound < bounder.cutoff and _hedges_on_direction(cuts.program):
+    is_shaped = bounder.incumbent.rules.shape  # then the gap lies with the tree, not its rival
+    if bound < bounder.cutoff and not is_shaped and _hedges_on_direction(cuts.program):
         _by_blocks(bounder, is_open)
     else:
         search_by_lp(bounder, cuts, bound)

@@ -182,7 +182,12 @@ class TreeProgram:
 
     def separate_sides(self) -> dict[str, int]:
         """How many rows each kind of side constraint has added."""
-        return {side.name: side.separate(self.x, self.support) for side in self.sides}
+        added = {side.name: side.separate(self.x, self.support) for side in self.sides}
+        for side in self.sides:
+            if len(arcs := side.wanted_arcs):
+                side.wanted_arcs = arcs[:0]
+                self.add_arcs(arcs)
+        return added
 
     def separate_subtours(self) -> int:
         arcs = self.support[np.argsort(-self.x[self.support], kind="stable")]

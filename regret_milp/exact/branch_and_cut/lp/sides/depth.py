@@ -18,11 +18,13 @@ from ...tolerances import LEAST_GAIN, ZERO
 from ..bits import distinct
 from ..ledger import COPY, SHORTFALL, Kind, Ledger
 from ..open_arcs import OpenArcs, Orientation
+from .dual_ascent import ascend
 from .min_cuts import starved_sets
 from .side import Side
 
 _SHORTFALL_COST = 1e4  # far above any regret, which is 100: it keeps the LP feasible as y is priced
-_FEW_LEVELS = 8  # up to here, the first arcs get all their copies
+_MOST_COPIES = 2e7  # of arcs, for the dual ascent
+_NEARLY_PAID = 0.2  # of the mean that a node pays: such copies start in the LP
 _MOST_CUTS = 200  # in a round
 
 
@@ -74,20 +76,39 @@ class LayeredCuts(Side):
 
     def _start(self, x: Floats, support: Ints) -> int:
         """Not before the limit matters, which a loose one never may."""
-        graph, ledger, used = self.graph, self.ledger, self.graph.subgraph(support)
-        tree = support[cheapest_tree_at_any_cost(used, -x[support])]
-        if not len(tree) or (depth := rooted(graph, tree).depth).max() < self.levels:
+        graph, ledger = self.graph, self.ledger
+        tree = support[cheapest_tree_at_any_cost(graph.subgraph(support), -x[support])]
+        if not len(tree) or rooted(graph, tree).depth.max() < self.levels:
             return 0
-        self.started, arcs = True, ledger.arc_of[ledger.arc_columns]
         cost, bounds = np.array([_SHORTFALL_COST]), (np.zeros(1), np.full(1, np.inf))
         ledger.add_columns(np.array([SHORTFALL]), cost, *bounds, NO_ENTRIES, keep=True)
-        arc, level = np.repeat(arcs, self.levels), np.tile(np.arange(self.levels), len(arcs))
-        near = np.minimum(depth[graph.tail[arc]] + 1, self.levels - 1) == level
-        exists = (level > 0) & ((level == 1) == (graph.tail[arc] == ROOT))
-        self._add_copies(
-            (arc * self.levels + level)[exists & (near | (self.levels <= _FEW_LEVELS))]
-        )
-        return self._add_cuts(np.eye(graph.nodes, dtype=np.bool_)[1:].repeat(self.levels, axis=1))
+        self.started, each_node = True, np.eye(graph.nodes, dtype=np.bool_)[1:]
+        sets = each_node.repeat(self.levels, axis=1)
+        if graph.arcs * self.levels <= _MOST_COPIES:
+            copies, more = self._by_dual_ascent()
+            sets = distinct(np.concatenate([sets, more]))
+            self.wanted_arcs = np.unique(copies // self.levels)
+            self._add_copies(copies)
+        return self._add_cuts(sets)
+
+    def _by_dual_ascent(self) -> tuple[Ints, MaskTable]:
+        """The copies that it pays for, or nearly, and its sets."""
+        graph, ledger = self.graph.subgraph(self.ledger.is_open), self.ledger
+        row, arc, value = ledger.terms.where(ledger.terms.line < len(ledger.lp.row_duals))
+        charged = np.bincount(arc, ledger.lp.row_duals[row] * value, self.graph.arcs)
+        cost, least = (self.graph.upper - charged)[graph.origin], np.full(graph.nodes, np.inf)
+        np.minimum.at(least, graph.head, cost)
+        exists = (np.arange(self.levels)[:, None] == 1) == (graph.tail == ROOT)
+        left = np.where(exists, cost - least[graph.head], np.inf)
+        left[0] = np.inf
+        sizes, found, total = np.append(np.inf, np.zeros(graph.nodes - 1)), [self.sets[:0]], 0.0
+        while sizes.min() < np.inf:
+            ledger.lp.run.check()
+            sets, duals = np.zeros((_MOST_CUTS, self.sets.shape[1]), np.bool_), np.zeros(_MOST_CUTS)
+            found.append(sets[: ascend(graph, left, sizes, sets, duals)])
+            total += duals.sum()
+        level, arc = (left <= _NEARLY_PAID * total / graph.nodes + ZERO).nonzero()
+        return graph.origin[arc] * self.levels + level, np.concatenate(found)
 
     def _cuts(self) -> tuple[Ints, MaskTable]:
         """The rows and their sets, without those that the LP has dropped."""

@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
+
 from regret_milp.arrays import Floats, Ints
 from regret_milp.linear import LinearRows
 
@@ -14,6 +16,7 @@ class Side(ABC):
 
     def __init__(self, ledger: Ledger, ways: Orientation) -> None:
         self.ledger, self.ways, self.graph = ledger, ways, ways.graph
+        self.wanted_arcs = np.zeros(0, np.int64)  # without which its new rows would hardly hold
 
     @abstractmethod
     def separate(self, x: Floats, support: Ints) -> int:
