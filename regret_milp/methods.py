@@ -9,19 +9,18 @@ class Method(NamedTuple):
     module: str
     function: str
     exact: bool
-    takes_rules: bool = False
     from_midpoint: bool = True  # if not, the incumbent starts with no tree
     takes_start: bool = True
 
 
 DEFAULT_METHOD = "branch-and-cut"
 METHODS = {
-    DEFAULT_METHOD: Method("exact.branch_and_cut.method", "branch_and_cut", True, takes_rules=True),
-    "milp": Method("exact.milp", "milp", True, takes_rules=True),
-    "milp-plain": Method("exact.milp", "milp_plain", True, takes_rules=True),
-    "benders": Method("exact.benders", "benders", True, takes_rules=True),
-    "conde": Method("exact.conde", "conde", True, takes_rules=True),
-    "enumerate": Method("exact.enumeration", "enumerate_trees", True, takes_rules=True),
+    DEFAULT_METHOD: Method("exact.branch_and_cut.method", "branch_and_cut", True),
+    "milp": Method("exact.milp", "milp", True),
+    "milp-plain": Method("exact.milp", "milp_plain", True),
+    "benders": Method("exact.benders", "benders", True),
+    "conde": Method("exact.conde", "conde", True),
+    "enumerate": Method("exact.enumeration", "enumerate_trees", True),
     "midpoint": Method("heuristics.scenarios", "midpoint", False, takes_start=False),
     "pessimistic": Method(
         "heuristics.scenarios", "pessimistic", False, from_midpoint=False, takes_start=False

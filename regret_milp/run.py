@@ -23,6 +23,7 @@ class Run:
     seed: int = 0
     interrupted: bool = False
     nodes: int = 0
+    lp_work: int = 0  # in units of about 10 ns; counted, so that one thread repeats itself
     started: float = field(default_factory=clock.now)
     thread: int = field(default_factory=threading.get_ident)  # the only one that reports
     reports: tuple[Callable[[], object], ...] = ()

@@ -18,7 +18,7 @@ from .incumbent import Incumbent
 from .instance import Instance
 from .kernels import ensure_compiled
 from .linear import NO_ROWS, LinearRows, stacked
-from .methods import METHODS, WITH_A_BOUND_RIVAL, Method, method_names
+from .methods import METHODS, WITH_A_BOUND_RIVAL, Method
 from .reductions.canonical import canonical_graph, canonical_tree, instance_arcs
 from .rules import Rules, shape_of
 from .run import Run
@@ -49,11 +49,6 @@ def run_method(
     common, shape = constraint_rows(instance, constraints), shape_of(instance, constraints)
     start = None if settings.start is None else allowed_arcs(instance, settings.start, constraints)
     bind_rival = bool(settings.bind_rival and constraints)
-    if (len(common.lower) or len(rows.lower) or extension or shape) and not METHODS[
-        method
-    ].takes_rules:
-        able = ", ".join(method_names(takes_rules=True))
-        raise ValueError(f"{method} cannot honour side constraints; choose from {able}")
     if len(instance.labels) > _FEW_NODES:
         ensure_compiled()
 
@@ -86,6 +81,8 @@ def run_method(
         if incumbent.bound == math.inf:
             raise NoTreeError(_NO_TREE, proved=True)
         cause = "before the interrupt" if run.interrupted else "within the time limit"
+        if not (chosen.exact or run.must_stop()):
+            cause = f"by {method}; an exact method would find one, or prove that there is none"
         raise NoTreeError(f"no tree that meets the side constraints was found {cause}")
     if chosen.exact and incumbent.closed:
         status = Status.OPTIMAL

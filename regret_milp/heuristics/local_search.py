@@ -1,5 +1,6 @@
 """Make one move at a time, while that lowers the regret."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,6 +15,7 @@ from .neighbourhood.candidates import Candidates, candidates_in, promising_arcs
 from .neighbourhood.moves import list_moves, room_for_moves
 from .neighbourhood.position import position
 from .neighbourhood.scoring import NOISE, SCORED, WORK, WORK_AT_A_TIME, Scorer, tallied, try_moves
+from .ruled.search import RuledSearch, first_tree
 from .task import Step, Task
 from .windows import needs_windows, through_windows
 
@@ -23,11 +25,17 @@ _NO_SLACK = np.zeros(1)
 
 
 def local_search(incumbent: Incumbent) -> None:
-    if incumbent.finished():
+    first_tree(incumbent)
+    if incumbent.finished() or incumbent.tree is None:
         return
-    assert incumbent.tree is not None
+    if incumbent.rules.coupled:
+        search, before = RuledSearch(incumbent), math.inf
+        while incumbent.regret < before:
+            before = incumbent.regret
+            search.improve(incumbent.tree, effort=2)
+        return
     # The promising arcs make nearly all of the progress, at a fraction of the cost.
-    promising = promising_arcs(incumbent.graph)
+    promising = promising_arcs(incumbent.graph) & incumbent.rules.allowed
     for allowed in [promising] if promising.all() else [promising, incumbent.rules.allowed]:
         tree = improve_tree(
             incumbent.graph, incumbent.tree, allowed, incumbent.rules.required, incumbent.run

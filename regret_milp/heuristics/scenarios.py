@@ -4,26 +4,33 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Ints, Mask
 from ..incumbent import Incumbent
 from ..reductions.presolve import useful_arcs
 from ..trees.graph import CostGraph
 from ..trees.worst_case import cheapest_tree
+from .neighbourhood.candidates import cheapest_allowed_tree
+from .ruled.search import first_tree, start_within_rules
 
 SCENARIOS = 1000  # as in Section V of Quinn et al.
 
 
 def midpoint(incumbent: Incumbent) -> None:
-    incumbent.start_at_midpoint()
+    start_within_rules(incumbent, incumbent.graph.lower / 2 + incumbent.graph.upper / 2)
 
 
 def pessimistic(incumbent: Incumbent) -> None:
-    incumbent.offer(cheapest_tree(incumbent.graph, incumbent.graph.upper))
+    start_within_rules(incumbent, incumbent.graph.upper)
 
 
 def sampling(incumbent: Incumbent) -> None:
-    core, seen = incumbent.graph.subgraph(useful_arcs(incumbent.graph)), set()
-    for tree in sampled_trees(core, SCENARIOS, np.random.default_rng(incumbent.run.seed)):
+    first_tree(incumbent)
+    graph, rules, seen = incumbent.graph, incumbent.rules, set()
+    if incumbent.finished():
+        return
+    core = graph.subgraph(rules.allowed if rules.binding else useful_arcs(graph))
+    rng = np.random.default_rng(incumbent.run.seed)
+    for tree in sampled_trees(core, SCENARIOS, rng, rules.required[core.origin]):
         if incumbent.finished():
             return
         if (key := np.sort(tree).tobytes()) not in seen:
@@ -31,8 +38,14 @@ def sampling(incumbent: Incumbent) -> None:
             incumbent.offer(core.origin[tree])
 
 
-def sampled_trees(graph: CostGraph, scenarios: int, rng: np.random.Generator) -> Iterator[Ints]:
+def sampled_trees(
+    graph: CostGraph, scenarios: int, rng: np.random.Generator, required: Mask | None = None
+) -> Iterator[Ints]:
     """The cheapest tree of each of so many scenarios, drawn uniformly from the intervals."""
-    width = graph.upper - graph.lower
+    width, everything = graph.upper - graph.lower, np.ones(graph.arcs, np.bool_)
     for _ in range(scenarios):
-        yield cheapest_tree(graph, graph.lower + width * rng.random(graph.arcs))
+        cost = graph.lower + width * rng.random(graph.arcs)
+        if required is not None and required.any():
+            yield cheapest_allowed_tree(graph, cost, everything, required)
+        else:
+            yield cheapest_tree(graph, cost)

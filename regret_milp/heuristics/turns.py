@@ -12,6 +12,7 @@ from ..reductions.parts import Parts
 from ..trees.worst_case import cheapest_tree
 from .local_search import descend
 from .neighbourhood.candidates import promising_arcs
+from .ruled.search import RuledSearch, first_tree
 from .task import Step, Strategy, Task
 from .windows import needs_windows, through_windows
 
@@ -27,6 +28,7 @@ _WORK_A_PAIR = 20  # of a window's nodes, in the first pass
 
 def search_parts(incumbent: Incumbent, strategy: Strategy) -> None:
     """Let the parts take turns, so that all have had their share whenever the search stops."""
+    first_tree(incumbent)
     if incumbent.finished():
         return
     run = incumbent.run
@@ -34,31 +36,46 @@ def search_parts(incumbent: Incumbent, strategy: Strategy) -> None:
     if run.time_limit == math.inf:
         size = max(incumbent.graph.nodes, 100)
         work_left, deadline = _WORK_PER_NODE * size, _SECONDS_PER_NODE * size
-    parts = Parts(incumbent)
-    waiting = [searching(parts, index, strategy) for index in parts.unsolved().tolist()]
-    parts.pass_on_tree()
-    while waiting and work_left > 0 and not incumbent.finished():
+    parts = None if incumbent.rules.binding else Parts(incumbent)
+    if parts:
+        waiting = [searching(parts, index, strategy) for index in parts.unsolved().tolist()]
+        parts.pass_on_tree()
+    else:
+        waiting = [_while_fruitful(incumbent, _under_rules(incumbent, strategy))]
+    while waiting and work_left > 0 and run.seconds < deadline and not incumbent.finished():
         spent = [None if run.must_stop() else next(turns, None) for turns in waiting]
         waiting = [turns for turns, work in zip(waiting, spent, strict=True) if work is not None]
         work_left -= sum(filter(None, spent))
-        parts.pass_on_tree()
-        if run.seconds > deadline:
-            return
+        if parts:
+            parts.pass_on_tree()
 
 
 def searching(parts: Parts, index: int, strategy: Strategy) -> Iterator[int]:
-    """Search one part until that has long been fruitless."""
     part = parts.incumbent(index, parts.whole.run)
     yield 0  # at 100,000 nodes, each of these steps takes a good part of a second
     part.offer(cheapest_tree(part.graph, part.graph.upper))
     yield 0
-    size = part.graph.nodes if part.run.time_limit == math.inf else part.graph.arcs
-    fruitless, regret = 0, part.regret
-    for work in improving(part, strategy, np.random.default_rng([part.run.seed, index])):
-        fruitless = 0 if part.regret < regret else fruitless + work
-        regret = part.regret
+    rng = np.random.default_rng([part.run.seed, index])
+    yield from _while_fruitful(part, improving(part, strategy, rng))
+
+
+def _under_rules(incumbent: Incumbent, strategy: Strategy) -> Iterator[int]:
+    if incumbent.rules.coupled:
+        return RuledSearch(incumbent).cycles()
+    if incumbent.tree is None:
+        return iter(())
+    return improving(incumbent, strategy, np.random.default_rng(incumbent.run.seed))
+
+
+def _while_fruitful(incumbent: Incumbent, search: Iterator[int]) -> Iterator[int]:
+    graph = incumbent.graph
+    size = graph.nodes if incumbent.run.time_limit == math.inf else graph.arcs
+    fruitless, regret = 0, incumbent.regret
+    for work in search:
+        fruitless = 0 if incumbent.regret < regret else fruitless + work
+        regret = incumbent.regret
         yield work
-        if part.closed or fruitless > _PATIENCE * size**2:
+        if incumbent.closed or fruitless > _PATIENCE * size**2:
             return
 
 

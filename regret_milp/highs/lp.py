@@ -18,6 +18,7 @@ _STATE_KNOWN = (_Status.kOptimal, _Status.kInfeasible)
 _PERTURBATION = "dual_simplex_cost_perturbation_multiplier"
 _PIVOTS_AT_A_TIME = 2000  # Ctrl-C is seen only between calls; a count keeps runs repeatable
 _SECONDS_AT_A_TIME = 1.0  # for programs so large that even those pivots take long
+_WORK_A_SOLVE, _WORK_A_PIVOT = 40_000, 1000
 
 
 def checked(status: highspy.HighsStatus) -> None:
@@ -134,6 +135,8 @@ class LinearProgram:
         highs.setOptionValue("time_limit", highs.getRunTime() + seconds)
         self.run.check()
         highs.run()
+        done = int(highs.getInfoValue("simplex_iteration_count")[1])
+        self.run.lp_work += _WORK_A_SOLVE + done * (_WORK_A_PIVOT + highs.getNumNz() // 16)
         return highs.getModelStatus()
 
 

@@ -33,9 +33,11 @@ class Standing(NamedTuple):
 
 def midpoint_standing(pieces: Pieces) -> Standing:
     count = len(pieces.free_root)
-    standing = Standing(np.full(pieces.nodes_before[-1], -1), np.zeros(count), np.zeros(count))
-    _start_at_midpoints(pieces, standing)
-    return standing
+    standing = Standing(
+        np.full(pieces.nodes_before[-1], -1), np.full(count, np.inf), np.zeros(count)
+    )
+    _try_scenario(pieces, standing, pieces.lower + (pieces.upper - pieces.lower) / 2)
+    return standing._replace(bound=standing.regret / 2)
 
 
 class Parts:
@@ -45,6 +47,10 @@ class Parts:
         self.whole, self._changed, self._lock = whole, True, threading.Lock()
         self.pieces, self._join = decompose(whole.graph, whole.run)
         self.standing = midpoint_standing(self.pieces)
+        if whole.tree is not None and whole.regret < 2 * whole.bound:  # better than the midpoint's
+            # Presolve may have dropped its arcs. The cheapest tree of its best case is no worse.
+            pieces, chosen = self.pieces, whole.graph.mask(whole.tree)[self.pieces.origin]
+            _try_scenario(pieces, self.standing, np.where(chosen, pieces.lower, pieces.upper))
         self._rescored = np.zeros(len(self.standing.regret), np.bool_)  # by an incumbent
         solve, most_arcs = _enumerate, _FEW_ARCS
         if not whole.graph.directed:
@@ -110,17 +116,17 @@ class Parts:
 
 
 @kernel
-def _start_at_midpoints(pieces: Pieces, standing: Standing) -> None:
+def _try_scenario(pieces: Pieces, standing: Standing, cost: Floats) -> None:
+    """Each part takes its cheapest tree at these costs, if that has less regret than its own."""
     for index in range(len(standing.regret)):
-        if pieces.arcs_before[index + 1] == pieces.arcs_before[index] + 1:
-            standing.trees[pieces.nodes_before[index]] = pieces.arcs_before[index]
+        first, stop = pieces.arcs_before[index], pieces.arcs_before[index + 1]
+        if stop == first + 1:
+            standing.trees[pieces.nodes_before[index]], standing.regret[index] = first, 0.0
             continue
         graph = piece(pieces, index)
-        cost = np.empty(len(graph.lower))
-        for arc in range(len(cost)):
-            cost[arc] = graph.lower[arc] + (graph.upper[arc] - graph.lower[arc]) / 2
-        keep(pieces, standing, index, scored(graph, graph.lower.copy(), cheapest_tree(graph, cost)))
-        standing.bound[index] = standing.regret[index] / 2
+        found = scored(graph, graph.lower.copy(), cheapest_tree(graph, cost[first:stop]))
+        if found.regret < standing.regret[index]:
+            keep(pieces, standing, index, found)
 
 
 @kernel

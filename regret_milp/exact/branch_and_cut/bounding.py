@@ -2,12 +2,14 @@
 
 import math
 import threading
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from regret_milp.arrays import Floats, FloatTable, Ints
 from regret_milp.heuristics.local_search import improve_tree
+from regret_milp.heuristics.ruled.search import RuledSearch
 from regret_milp.incumbent import Incumbent
 
 from .cuts.rival import Rival
@@ -18,6 +20,8 @@ from .rounds import Effort, Rounds
 from .tolerances import ZERO
 
 _MOST_REMEMBERED = 100_000
+# A rounded tree seldom keeps the rules, so an LP that takes long shares its time with a search.
+_LP_WORK_ALONE, _RULED_SHARE = 3_000_000, 0.15
 # A bound that passes a multiple of the step by less than either may owe that to rounding:
 _SHARE_OF_A_STEP, _LEAST_ROUNDING = 1e-5, 100 * ZERO
 
@@ -35,7 +39,7 @@ class Bounder:
         self.incumbent, self.step = incumbent, step
         self.floor, self._rounding = math.inf, max(_SHARE_OF_A_STEP * step, _LEAST_ROUNDING)
         self._rounded: set[int] = set()
-        self._lock = threading.Lock()
+        self._lock, self._work_before = threading.Lock(), incumbent.run.lp_work
 
     @property
     def cutoff(self) -> float:
@@ -45,6 +49,10 @@ class Bounder:
             regret * (1 - 0.9 * self.incumbent.run.gap),
             regret - self.step + 2 * self._rounding,
         )
+
+    @cached_property
+    def _ruled(self) -> RuledSearch:
+        return RuledSearch(self.incumbent)
 
     def discard(self, bound: float) -> None:
         with self._lock:
@@ -92,6 +100,9 @@ class Bounder:
     def try_tree(self, tree: Ints, used: Ints, polish: bool) -> None:
         """Offer a rounded x. If it is best, or if asked, improve it on the edges that x `used`."""
         incumbent, rules = self.incumbent, self.incumbent.rules
+        work = incumbent.run.lp_work - self._work_before - _LP_WORK_ALONE
+        if rules.coupled and len(tree) and work > 0:
+            self._ruled.keep_pace(tree, _RULED_SHARE * work)
         key = hash((*np.sort(tree).tolist(), polish))
         if not len(tree) or key in self._rounded:
             return

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regret_milp.arrays import Floats, Mask, MaskTable
+from regret_milp.heuristics.ruled.search import first_tree
 from regret_milp.incumbent import Incumbent
 from regret_milp.reductions.scaling import SCALED_REGRET, solve_scaled
 from regret_milp.run import Stopped
@@ -22,6 +23,9 @@ from .root import cutting_planes, first_program, settle_root, solve_by_cuts
 from .search import Search
 from .steps import common_step
 
+_FEW_NODES = 12  # with no more, the LP is as quick to find a first tree
+_REPAIR_EFFORTS = (0.1, 0.5, 2.5)
+
 
 class _Found(Exception):
     """Ends the search for any tree that meets the rules."""
@@ -32,7 +36,9 @@ def branch_and_cut(incumbent: Incumbent) -> None:
         if not incumbent.rules.binding:
             solve_by_parts(incumbent, _solve)
             return
-        if incumbent.tree is None:
+        if incumbent.tree is None and incumbent.graph.nodes > _FEW_NODES:
+            first_tree(incumbent, _REPAIR_EFFORTS)
+        if incumbent.tree is None and not incumbent.closed:
             find_any_tree(incumbent)
         _solve(incumbent)
 

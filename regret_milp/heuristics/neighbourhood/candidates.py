@@ -27,6 +27,8 @@ def candidates_in(graph: CostGraph, allowed: Mask, required: Mask) -> Candidates
 
 
 def cheapest_allowed_tree(graph: CostGraph, cost: Floats, allowed: Mask, required: Mask) -> Ints:
+    if allowed.all() and not required.any() and (cost >= graph.lower).all():
+        return cheapest_tree(graph, cost)
     if graph.directed:
         allowed = required | (allowed & ~np.isin(graph.head, graph.head[required]))
     else:

@@ -1,0 +1,1 @@
+"""Good trees under rules that tie arcs to each other: annealing, with a penalty for breaches."""
