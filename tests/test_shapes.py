@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import networkx as nx
 import numpy as np
+import pyomo.environ as pyo
 import pytest
 from small import all_regrets, random_instance
 
@@ -61,6 +62,17 @@ def test_the_cuts_agree_with_the_textbook_rows(family, rules):
     expected = rm.solve(instance, "milp-plain", constraints=rules, threads=1).regret
     assert rm.solve(instance, constraints=rules).regret == pytest.approx(expected)
     assert rm.solve(rm.build_model(instance, constraints=rules)).regret == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("family", ["plane50", "undirected_plane50"])
+def test_a_limit_on_the_flow_is_taken_for_one_on_subtrees(family):
+    instance, rules = replace(rm.generate(family, 12), root=4), rm.Constraints(max_subtree=3)
+    model = rm.build_model(instance)
+    others = [node for node in instance.labels if node != 4]
+    model.room = pyo.Constraint(others, rule=lambda m, node: m.spanning.flow[4, node] <= 3)
+    found = rm.solve(model)
+    assert found.constraints == rules
+    assert found.regret == pytest.approx(rm.solve(instance, constraints=rules).regret)
 
 
 def test_an_undirected_tree_needs_a_root_to_count_from():

@@ -38,13 +38,13 @@ class Matrix:
                 rest = side - body.constant
                 self._sides.append(0.0 if abs(rest) <= 1e-14 * abs(body.constant) else rest)
             self._sizes.append(len(body.linear_vars))
-            self._columns.extend(map(self._column, body.linear_vars))
+            self._columns.extend(map(self.column, body.linear_vars))
             self._values.extend(body.linear_coefs)
 
     def linear_form(self, objective: Any) -> tuple[Ints, Floats, float]:
         """Its columns, their coefficients, and its constant."""
         body = _linear(objective.expr, "objective", objective)
-        columns = np.array([*map(self._column, body.linear_vars)], np.int64)
+        columns = np.array([*map(self.column, body.linear_vars)], np.int64)
         return columns, np.array(body.linear_coefs, float), float(body.constant)
 
     def program(self) -> Program:
@@ -57,7 +57,7 @@ class Matrix:
         least, most, integer = np.array(domains).reshape(-1, 3).T.copy()
         return Program(least, most, integer > 0, rows)
 
-    def _column(self, variable: Any) -> int:
+    def column(self, variable: Any) -> int:
         column = self._number.setdefault(id(variable), len(self.variables))
         if column == len(self.variables):
             self.variables.append(variable)

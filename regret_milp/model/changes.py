@@ -10,6 +10,7 @@ from pyomo.core.base.component import ActiveComponent
 
 from ..formulation.matrix import Matrix
 from ..linear import Program
+from ..trees.graph import ROOT, both_ways
 from .building import Blueprint
 from .goal import Goal, apart_from_regret
 
@@ -19,6 +20,7 @@ class Changes(NamedTuple):
     goal: Goal
     variables: list[Any]  # of each column: the `decisions`, `rival_cost`, and then the user's
     constraints: list[Any]  # of the first rows
+    root_flows: list[int]  # the columns of the flow on a fixed root's arcs, if the flow is used
 
 
 def changes_of(model: Any) -> Changes:
@@ -36,8 +38,14 @@ def changes_of(model: Any) -> Changes:
         if id(variable) in ours:
             _refuse(f"the model uses {variable.name}, but only the chosen tree can be bound")
         uses_flow |= variable.parent_block() is model.spanning
+    root_flows = []
     if uses_flow:
         matrix.add(model.spanning.component_data_objects(pyo.Constraint))
+    if uses_flow and blueprint.instance.root is not None:
+        tails = zip(model.spanning.arcs, both_ways(blueprint.graph).tail, strict=True)
+        root_flows = [
+            matrix.column(model.spanning.flow[arc]) for arc, tail in tails if tail == ROOT
+        ]
     program = matrix.program()
     if not program.integer[: len(decisions)].all():
         _refuse(f"{decisions[program.integer.argmin()].name} is no longer an integer")
@@ -51,7 +59,7 @@ def changes_of(model: Any) -> Changes:
         if goal.weight < 0:
             _refuse("the objective rewards regret")
     program, cap = _without_caps(program, constraints, blueprint)
-    return Changes(program, goal._replace(cap=cap), matrix.variables, constraints)
+    return Changes(program, goal._replace(cap=cap), matrix.variables, constraints, root_flows)
 
 
 def _without_caps(

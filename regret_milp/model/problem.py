@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
-from ..constraints import fixed
+from ..constraints import Constraints, fixed
 from ..extension import Extension
-from ..linear import Program, stacked
+from ..linear import ROW_TOLERANCE, Program, stacked
 from ..programs.conditioning import conditioned, without_offset
 from ..reductions.canonical import canonical_tree
 from ..run import Run
@@ -27,6 +27,11 @@ class Problem:
         self.decisions, cost = len(blueprint.decisions), changes.goal.cost
         program = _on_usable_arcs(changes.program, blueprint)
         program, self.units = conditioned(program, cost, self.decisions)
+        self.implied: Constraints | None = None  # common rules have stronger cuts than rows
+        if changes.root_flows:
+            most = (program.upper * self.units)[changes.root_flows].max() * (1 + ROW_TOLERANCE)
+            if 1 <= most < self.graph.nodes - 1:
+                self.implied = Constraints(max_subtree=int(most))
         self.has_cost, self.floor, self.cost_unit = bool(cost.any()), 0.0, 1.0
         if self.has_cost:
             column = with_cost_column(program, cost * self.units, self.graph, run)

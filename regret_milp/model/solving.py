@@ -47,6 +47,7 @@ def solve_model(model: Any, settings: Settings) -> Solution:
         raise ValueError(f"a cap on the regret needs an exact method, not {settings.method}")
     if settings.start is not None:
         settings = replace(settings, start=_checked_start(problem, changes, settings))
+    settings = replace(settings, constraints=both(instance, settings.constraints, problem.implied))
 
     scale, shift = 1.0 if is_capped else goal.weight, problem.floor + goal.constant
 
