@@ -79,7 +79,7 @@ class SoftProgram:
         self.x, width = graph.mask(tree).astype(float), graph.upper - graph.lower
         rank = np.cumsum(is_open) - np.append(0, np.cumsum(is_open))[graph.first[graph.head]]
         self.in_play = is_open & ((rank <= _FIRST_ARCS) | (self.x > 0))
-        self.unit = max(width[tree].mean(), width.mean() / 100)
+        self.unit = max(width[tree].mean(), width.mean() / 100, ZERO)
         own = np.bincount(graph.head[tree], width[tree], graph.nodes)
         self.scale = np.sqrt(np.maximum(own, self.unit / 4) * self.unit)  # of the costs at a node
 
