@@ -77,13 +77,6 @@ def capped(graph: CostGraph, cap: float) -> tuple[Floats, Mask]:
     return cost, keep & (cost <= around_head + cap)
 
 
-def reduced_costs(graph: CostGraph, cost: Floats) -> Floats:
-    """Each arc's cost, less the duals of Edmonds' sets that it enters."""
-    nested = contract(graph._replace(lower=np.full(graph.arcs, -np.inf)), cost)
-    around = _sums_outwards(nested, nested.dual)
-    return cost - around[graph.head] + around[_least_common_sets(graph, nested)]
-
-
 def _power_above(size: float) -> float:
     return math.ldexp(1.0, math.frexp(size)[1])
 

@@ -9,17 +9,13 @@ import pytest
 from small import least_regret, random_instance
 
 import regret_milp as rm
+from regret_milp.exact.branch_and_cut import method as branch_and_cut
 from regret_milp.exact.branch_and_cut import (
-    bounding,
-    lp_nodes,
+    nodes,
     quick_search,
     root,
     search,
-    soft_nodes,
-    soft_root,
 )
-from regret_milp.exact.branch_and_cut import method as branch_and_cut
-from regret_milp.exact.branch_and_cut.cuts.sets import ascent
 from regret_milp.exact.branch_and_cut.root import FAMILIES
 from regret_milp.methods import METHODS
 
@@ -126,7 +122,7 @@ def test_the_default_agrees_with_the_plain_milp_where_it_must_branch(family, mon
         patch.setattr(root, "settle_root", lambda _, __, bound: bound)
         patch.setattr(root, "GLANCE", root.GLANCE._replace(violation=1e9))
         patch.setattr(root, "FAMILIES", {name: FAMILIES[name] for name in ("order", "greedy")})
-        patch.setattr(lp_nodes, "NODE_EFFORT", lp_nodes.NODE_EFFORT._replace(violation=1e9))
+        patch.setattr(nodes, "NODE_EFFORT", nodes.NODE_EFFORT._replace(violation=1e9))
         branched = max(map(rm.solve, instances), key=lambda solution: solution.nodes)
     assert branched.nodes > 2
     regret = rm.solve(branched.instance, "milp-plain", threads=1).regret
@@ -176,37 +172,3 @@ def test_a_gap_of_zero_is_reached(quick, monkeypatch):
         solution = rm.solve(rm.generate("plane50", 25, seed), gap=0, threads=1)
         assert solution.status == "optimal"
         assert np.isclose(solution.lower_bound, solution.regret, rtol=1e-9)
-
-
-@pytest.fixture
-def soft_search(monkeypatch):
-    """Every digraph goes to soft nodes, from a poor tree. Returns the nodes' results."""
-    skip_the_quick_search(monkeypatch)
-    monkeypatch.setattr(root, "FAMILIES", {"block": root.FAMILIES["block"]._replace(suits=bool)})
-    monkeypatch.setattr(ascent, "_NEAR", -1)
-    monkeypatch.setattr(soft_root, "_FREE_BLOCKS", (1,))
-    monkeypatch.setattr(soft_root, "_SMALL_ROUNDS", 0)
-    monkeypatch.setattr(soft_nodes, "_MOST_ROUNDS", 1)
-    expand, results = soft_nodes.SoftNodes.expand, []
-    monkeypatch.setattr(
-        soft_nodes.SoftNodes, "expand", lambda *given: results.append(expand(*given)) or results[-1]
-    )
-    return results
-
-
-def test_soft_nodes_find_the_least_regret_of_all_trees(soft_search, monkeypatch):
-    monkeypatch.setattr(bounding, "improve_tree", lambda _, tree, *__: tree)
-    for seed in range(120):
-        instance = random_instance(seed, ("rooted", "free")[seed % 2], (5, 6))
-        assert_optimal(rm.solve(instance, threads=1), least_regret(instance), seed)
-    assert sum(bool(children) for *_, children in soft_search) > 10
-
-
-@pytest.mark.parametrize("family", ["road", "plane50"])
-def test_soft_nodes_agree_with_the_default_on_larger_instances(family, request):
-    instances = [rm.generate(family, 25, seed) for seed in range(3)]
-    regrets = [rm.solve(instance, threads=1).regret for instance in instances]
-    results = request.getfixturevalue("soft_search")
-    for instance, regret in zip(instances, regrets, strict=True):
-        assert_optimal(rm.solve(instance, threads=2), regret)
-    assert any(children for *_, children in results)

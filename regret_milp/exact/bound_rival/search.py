@@ -17,7 +17,6 @@ from regret_milp.trees.worst_case import cheapest_tree
 from ..branch_and_cut.bounding import Bounder
 from ..branch_and_cut.cuts.rival import BoundedTerms
 from ..branch_and_cut.lp.program import TreeProgram
-from ..branch_and_cut.lp_nodes import LpNodes
 from ..branch_and_cut.method import find_any_tree
 from ..branch_and_cut.root import first_program, settle_root
 from ..branch_and_cut.search import Search
@@ -41,7 +40,7 @@ def _search(incumbent: "_Scaled") -> None:
     rival = _RivalCuts(first_program(incumbent, incumbent.rules.allowed), incumbent)
     bound = settle_root(bounder, rival, incumbent.bound)
     if bound < bounder.cutoff:
-        Search(bounder, LpNodes(bounder, rival), rival.program.fixings, bound).finish(alone=True)
+        Search(bounder, rival, bound).finish(alone=True)
 
 
 class _PoorScale(Exception):

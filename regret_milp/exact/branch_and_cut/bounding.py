@@ -132,17 +132,3 @@ class Bounder:
             return whole.ranges
         self.discard(bound.last + np.abs(cost[dear]).min())
         return np.where(dear, np.where(cost > 0, lower, upper), whole.ranges)
-
-
-class LocalBounder(Bounder):
-    """For a search of its own within one node, whose bounds say nothing of the other nodes."""
-
-    def __init__(self, whole: Bounder) -> None:
-        super().__init__(whole.incumbent, whole.step)
-        self.whole = whole
-
-    def discard(self, bound: float) -> None:
-        self.whole.discard(bound)
-
-    def prove(self, bound: float) -> None:
-        pass

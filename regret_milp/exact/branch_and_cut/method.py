@@ -16,7 +16,6 @@ from .bounding import Bounder
 from .cuts.rival import Rival
 from .fixing import solve_by_fixing
 from .lp.open_arcs import OFF
-from .lp_nodes import LpNodes
 from .parts import solve_by_parts
 from .quick_search import quick_search
 from .root import cutting_planes, first_program, settle_root, solve_by_cuts
@@ -80,7 +79,7 @@ def find_any_tree(incumbent: Incumbent) -> None:
         if graph.nodes > 1:
             rival = Rival(first_program(trial, trial.rules.allowed))
             bounder = Bounder(trial, 0.0)
-            Search(bounder, LpNodes(bounder, rival), rival.program.fixings, 0.0).finish()
+            Search(bounder, rival, 0.0).finish()
         incumbent.prove(math.inf)
 
 

@@ -1,7 +1,6 @@
 """The root of the search: which relaxation suits a problem, and how far it goes unbranched."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,20 +8,17 @@ import numpy as np
 from regret_milp.arrays import Mask
 from regret_milp.incumbent import Incumbent
 
-from .bounding import Bounder, LocalBounder
+from .bounding import Bounder
 from .cuts.greedy import GreedyCuts
 from .cuts.order import OrderCuts
 from .cuts.rival import CuttingPlanes, Rival
-from .cuts.sets.ascent import Ascent
 from .cuts.sets.block_rival import BlockRival
 from .cuts.ties.plateau import has_plateau
 from .cuts.ties.rival import PlateauRival
 from .lp.open_arcs import OFF, Orientation
 from .lp.program import TreeProgram
-from .lp_nodes import LpNodes
 from .rounds import GLANCE, ROOT_EFFORT
 from .search import Search
-from .soft_nodes import SoftNodes
 from .soft_root import SoftRoot
 
 _FIRST_ARCS = 4  # into each node; the rest are priced in
@@ -51,8 +47,7 @@ def search_by_lp(bounder: Bounder, rival: Rival, proved: float) -> None:
     if bound >= bounder.cutoff:
         bounder.discard(bound)
     else:
-        search = Search(bounder, LpNodes(bounder, rival), rival.program.fixings, bound)
-        search.finish(alone=isinstance(bounder, LocalBounder))
+        Search(bounder, rival, bound).finish()
 
 
 def _by_planes(bounder: Bounder, is_open: Mask) -> None:
@@ -77,20 +72,9 @@ def _by_orders(bounder: Bounder, is_open: Mask) -> None:
 
 
 def _by_blocks(bounder: Bounder, is_open: Mask) -> None:
-    incumbent, ascent = bounder.incumbent, SoftRoot(bounder, is_open).climb()
-
-    def by_simplex(bounder: Bounder, ascent: Ascent, proved: float) -> None:
-        program = first_program(incumbent, ascent.program.is_open)
-        search_by_lp(bounder, BlockRival(program, ascent.program), proved)
-
-    if incumbent.closed:
-        return
-    # Only the simplex method's program knows rules beyond the arcs that are allowed.
-    if ascent.is_near or incumbent.rules.coupled or incumbent.rules.required.any():
-        by_simplex(bounder, ascent, incumbent.bound)
-    else:
-        nodes = SoftNodes(bounder, partial(by_simplex, LocalBounder(bounder)))
-        Search(bounder, nodes, (ascent, is_open, 0), incumbent.bound).finish()
+    incumbent, soft = bounder.incumbent, SoftRoot(bounder, is_open).climb()
+    if not incumbent.closed:
+        search_by_lp(bounder, BlockRival(first_program(incumbent, is_open), soft), incumbent.bound)
 
 
 def _has_plateau(bounder: Bounder) -> bool:

@@ -1,14 +1,15 @@
-"""Branch and bound over any relaxation: dives from the most promising node, on several threads."""
+"""Branch and bound: dives from the most promising node, on several threads."""
 
 import heapq
 import itertools
 import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple
 
 from .bounding import Bounder
-from .branching import Branch, PseudoCosts
+from .cuts.rival import Rival
+from .nodes import Child, Nodes
 
 _SECONDS_ALONE = 0.3  # a shorter search gains less from threads than they cost
 _MOST_THREADS = 8  # more would only wait for Python's lock
@@ -16,46 +17,18 @@ _DIVE = 20  # nodes before a dive may give way to a better node
 _WAITING_BYTES = 200e6  # beyond this, dives finish their subtrees, and so add no waiting nodes
 
 
-Start = TypeVar("Start")
-
-
-class Child(NamedTuple, Generic[Start]):
-    start: Start
-    branch: Branch | None = None
-
-    @staticmethod
-    def pair(choice: int, usage: float, starts: list[Any]) -> list["Child[Any]"]:
-        """From the starts of side 0 and side 1. The one to be tried first comes last."""
-        sides = (0, 1) if usage > 0.5 else (1, 0)
-        return [Child(starts[side], Branch(choice, side, abs(side - usage))) for side in sides]
-
-
-class Nodes(Protocol[Start]):
-    """What the search needs from a relaxation. A `Start` says which trees a node holds."""
-
-    costs: PseudoCosts
-
-    def expand(self, start: Start, proved: float) -> tuple[float, float, list[Child[Start]]]:
-        """The node's value, its bound, and its children, of which a settled node has none."""
-
-    def size(self, start: Start) -> int:
-        """In bytes."""
-
-    def for_one_thread(self) -> "Nodes[Start]": ...
-
-
 class _Node(NamedTuple):
     value: float  # its parent's, which is a better guide than the proven bound
     serial: int
     bound: float
-    child: Child[Any]
+    child: Child
 
 
 class Search:
-    def __init__(self, bounder: Bounder, nodes: Nodes[Start], start: Start, bound: float) -> None:
-        self.bounder, self.run, self.nodes = bounder, bounder.incumbent.run, nodes
+    def __init__(self, bounder: Bounder, rival: Rival, bound: float) -> None:
+        self.bounder, self.run, self.nodes = bounder, bounder.incumbent.run, Nodes(bounder, rival)
         self.serial = itertools.count()
-        self.waiting = [_Node(bound, next(self.serial), bound, Child(start))]
+        self.waiting = [_Node(bound, next(self.serial), bound, Child(rival.program.fixings))]
         self.diving: dict[int, float] = {}  # the bound of each thread's dive
         self.changed = threading.Condition()
         self.abandoned, self._until = False, math.inf  # until when one thread works alone
@@ -74,7 +47,7 @@ class Search:
                 for worker in workers:
                     worker.result()
 
-    def _work(self, nodes: Nodes[Any]) -> None:
+    def _work(self, nodes: Nodes) -> None:
         try:
             while self._may_go_on() and (node := self._take()):
                 self._dive(nodes, node)
@@ -97,7 +70,7 @@ class Search:
             self.diving[threading.get_ident()] = node.bound
             return node
 
-    def _dive(self, nodes: Nodes[Any], node: _Node) -> None:
+    def _dive(self, nodes: Nodes, node: _Node) -> None:
         """Depth first, since the LP's rows, columns and basis suit the nodes next to the last."""
         stack, done = [node], 0
         while stack and self._may_go_on():
@@ -111,7 +84,7 @@ class Search:
                 if done % (1 + len(self.waiting) // 100) == 0:
                     self.diving[threading.get_ident()] = _least_bound(stack)
                     self._prove()
-            crowded = len(self.waiting) * (nodes.size(node.child.start) + 400) > _WAITING_BYTES
+            crowded = len(self.waiting) * (node.child.size + 400) > _WAITING_BYTES
             if not children and done >= _DIVE + len(self.waiting) // 100 and not crowded:
                 break
         with self.changed:
@@ -124,13 +97,13 @@ class Search:
     def _prove(self) -> None:
         self.bounder.prove(min([_least_bound(self.waiting), *self.diving.values()]))
 
-    def _children(self, nodes: Nodes[Any], node: _Node) -> list[_Node]:
-        bounder, (start, branch) = self.bounder, node.child
+    def _children(self, nodes: Nodes, node: _Node) -> list[_Node]:
+        bounder, (fixings, branch) = self.bounder, node.child
         if node.bound >= bounder.cutoff:
             bounder.discard(node.bound)
             return []
         self.run.nodes += 1
-        value, bound, children = nodes.expand(start, node.bound)
+        value, bound, children = nodes.expand(fixings, node.bound)
         if branch and bounder.cutoff < math.inf:
             nodes.costs.learn(branch, min(value, bounder.cutoff) - node.value)
         if not children:

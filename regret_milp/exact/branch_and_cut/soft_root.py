@@ -12,6 +12,7 @@ from .bounding import Bounder
 from .cuts.sets.ascent import Ascent
 from .cuts.sets.block import MEMBERS
 from .cuts.sets.regions import dependencies, region_levels
+from .cuts.sets.soft_program import SoftProgram
 
 _FREE_BLOCKS = (1, 2, 4)  # in the first rounds, where the rival shows where borders should lie
 _SMALL_ROUNDS = 5  # before blocks of full size
@@ -36,7 +37,7 @@ class SoftRoot:
         self.bounder, self.graph, self.rounds = bounder, graph, 0
         self.ascent = Ascent(incumbent, is_open, self.tree)
 
-    def climb(self) -> Ascent:
+    def climb(self) -> SoftProgram:
         """Until rounds stop paying. Regions double each time that they do."""
         graph, ascent, undivided = self.graph, self.ascent, np.zeros(self.graph.nodes, np.int64)
         if graph.nodes <= _FEW_NODES:
@@ -45,11 +46,11 @@ class SoftRoot:
             ascent.converge()
             self._add_rows(largest)
         if graph.nodes <= _FEW_NODES:
-            while self.rounds < (_SETTLED_ROUND if ascent.is_near else _SMALL_ROUNDS):
+            while self.rounds < _SETTLED_ROUND:
                 ascent.converge()
                 self._add_rows(_FREE_BLOCKS[-1])
             ascent.converge()
-            return ascent
+            return ascent.program
         ascent.converge()
         # A region must not rest on a free root's arcs, of which a tree has only one.
         ways = graph.subgraph((graph.tail != ROOT) | (not graph.free_root) | graph.mask(self.tree))
@@ -58,7 +59,7 @@ class SoftRoot:
         while size < min(too_hard, 2 * graph.nodes) and not self.bounder.incumbent.closed:
             ascent.divide(region_levels(ways, links, size) if size < graph.nodes else undivided)
             size, too_hard = (2 * size, too_hard) if self._rounds() else (size * 5 // 8, size)
-        return ascent
+        return ascent.program
 
     def _rounds(self) -> bool:
         """Until they stall. Returns False as soon as the regions prove too hard to audit."""
@@ -69,8 +70,7 @@ class SoftRoot:
             estimates.append(ascent.estimate)
             back = max(len(estimates) // 3, 3)
             gain = max(estimates[-2:]) - max(estimates[:-back][-2:], default=-math.inf)
-            worthwhile = _WORTHWHILE if len(ascent.regions) > 1 else 4 * _WORTHWHILE
-            stalled = self.rounds > _SMALL_ROUNDS and gain <= worthwhile * ascent.gap
+            stalled = self.rounds > _SMALL_ROUNDS and gain <= _WORTHWHILE * ascent.gap
             late, converged = run.seconds_left < _ROUNDS_A_SETTLING * lasted, run.seconds
             if stalled or late:
                 self._settle(_ALLOWANCE)

@@ -1,6 +1,5 @@
 """The steps that raise a `SoftProgram`'s bound: sweeps, new rows, and audits of its duals."""
 
-import copy
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
@@ -18,15 +17,15 @@ from .block_rows import violated_block_rows
 from .block_search import promising_blocks
 from .node_rows import Rows, violated_node_rows
 from .point import point_of
-from .soft_program import DRIFT, SoftProgram
+from .soft_program import SoftProgram
 
 _SWEEPS, _PRICINGS = 60, 3  # in a round
+_DRIFT = 0.3  # of the way from a weight to its dual, in a sweep
 _LIGHT, _SETTLED_LIGHT = 0.98, 1 - 1e-4  # the covers below which a set is wanted
 _NOISE = 0.01  # an x or a weight below this is the method's own unrest
 _STRETCH = 300  # nodes whose blocks are sought together
 _ROUGH_STEPS, _FIRST_STEPS, _MOST_STEPS = 60, 240, 15_000  # of an audit's searches
 _MOST_SETTLING = 20
-_NEAR = 8  # units of a node's costs
 _VIOLATION = 0.7  # of the gap for each node: the least that a row is added for
 
 Task = TypeVar("Task")
@@ -44,25 +43,11 @@ class Ascent:
         self.stretches = np.array_split(order, 1 + self.graph.nodes // _STRETCH)
         self.rival = self.graph.subgraph(np.ones(self.graph.arcs, np.bool_))
         self.regions: list[Auditor] = []
-        self.searched_at, self.estimate, self.at_root = -np.ones(self.graph.arcs), 0.0, True
-
-    def narrowed(self, is_open: Mask) -> "Ascent | None":
-        """A copy for a node of the search, unless these arcs hold no tree."""
-        program = self.program.narrowed(is_open)
-        if program is None:
-            return None
-        twin = copy.copy(self)
-        twin.program, twin.at_root = program, False
-        return twin
+        self.estimate = 0.0
 
     @property
     def gap(self) -> float:
         return max(self.incumbent.regret - self.estimate, 0.0)
-
-    @property
-    def is_near(self) -> bool:
-        """Whether the gap is so narrow that the method's own unrest would decide a search."""
-        return self.gap < _NEAR * self.program.unit
 
     def divide(self, level: Ints) -> None:
         """From now on, the rival takes no arc from a higher level to a lower."""
@@ -77,12 +62,12 @@ class Ascent:
             for nodes in regions
         ]
 
-    def converge(self, pricings: int = _PRICINGS) -> None:
-        for _ in range(pricings):
+    def converge(self) -> None:
+        for _ in range(_PRICINGS):
             self.run.check()
-            self.program.descend(_SWEEPS, DRIFT)
+            self.program.descend(_SWEEPS, _DRIFT)
             self.program.grow_sets(_LIGHT)
-        self.program.descend(_SWEEPS, DRIFT)
+        self.program.descend(_SWEEPS, _DRIFT)
         self.estimate = self.program.bound()
 
     def settling(self, allowance: float) -> Iterator[tuple[float, Audit]]:
@@ -103,11 +88,8 @@ class Ascent:
             program.grow_sets(_SETTLED_LIGHT)
             program.sets.add(audit.sets)
 
-    def add_rows(self, largest: int, moved: float = 0.0) -> float:
-        """Blocks are sought where x has `moved` so far since they last were.
-
-        It adds the sets that only an audit finds too, and returns that audit's valid bound.
-        """
+    def add_rows(self, largest: int) -> float:
+        """And the sets that only an audit finds. Returns that audit's valid bound."""
         program, graph, own = self.program, self.graph, self.rival.origin
         x = np.where(program.x > _NOISE, program.x, 0.0)
         x /= np.maximum(np.bincount(graph.head, x), _NOISE)[graph.head]
@@ -116,13 +98,11 @@ class Ascent:
         point = point._replace(arc=np.where(point.arc < 0, -1, own[point.arc]))
         violation = np.clip(_VIOLATION * self.gap / graph.nodes, unit / 200, unit / 10)
         known = program.rows.blocks[program.weight > _NOISE]
-        due = np.bincount(graph.head, np.abs(x - self.searched_at) >= moved) > 0
-        self.searched_at = np.where(due[graph.head], x, self.searched_at)
 
         def block_rows(stretch: Ints) -> Rows:
             self.run.check()
             here, chosen = point.for_one_thread(), np.zeros(graph.nodes, np.bool_)
-            chosen[stretch] = due[stretch]
+            chosen[stretch] = True
             blocks = promising_blocks(here, chosen, known, largest, violation)
             return violated_block_rows(here, blocks, violation)
 
@@ -144,7 +124,7 @@ class Ascent:
 
     def _each(self, work: Callable[[Task], Result], tasks: list[Task]) -> Iterable[Result]:
         """In order, so that the number of threads changes nothing."""
-        if min(self.run.threads, len(tasks)) < 2 or not self.at_root:
+        if min(self.run.threads, len(tasks)) < 2:
             return map(work, tasks)
         with ThreadPoolExecutor(self.run.threads) as pool:
             return list(pool.map(work, tasks))

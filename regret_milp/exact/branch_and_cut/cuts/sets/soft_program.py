@@ -5,13 +5,10 @@ lie in the middle of their face, so few rounds of pricing are needed. They are n
 `bound` holds for any duals.
 """
 
-import copy
-
 import numpy as np
 
 from regret_milp.arrays import Floats, Ints, Mask, MaskTable
 from regret_milp.linear import Entries, joined
-from regret_milp.trees.condensing import reduced_costs
 from regret_milp.trees.graph import ROOT, CostGraph
 from regret_milp.trees.worst_case import cheapest_tree, cheapest_tree_at_any_cost, worst_case
 
@@ -24,7 +21,6 @@ from .node_rows import NO_ROWS, Rows, node_rows
 from .ragged import Ragged, grouped
 from .sweeps import SetColumns, Springs, TreeColumns, sweep
 
-DRIFT = 0.3  # of the way from a weight to its dual, in a sweep
 _FIRST_ARCS, _FIRST_ROWS = 5, 3  # for each node
 _FAINT = 1e-4  # a row of less weight is left out of the search for sets
 _IN_USE = 1e-3  # a row of less weight counts as idle
@@ -46,11 +42,6 @@ class _Valued:
         self.value = np.append(self.value, value * np.ones(count))
         self.age = np.append(self.age, np.full(count, age))
         return count
-
-    def copy(self) -> "_Valued":
-        twin = copy.copy(self)
-        twin.family, twin.value = copy.copy(self.family), self.value.copy()
-        return twin
 
     def table(self) -> MaskTable:
         """A row over the nodes for each set in use."""
@@ -96,33 +87,10 @@ class SoftProgram:
         self.sets.add(*paid_sets(graph, scenario))
         self.subtours.add(*paid_sets(graph, self.tree_costs()))
 
-    def narrowed(self, is_open: Mask) -> "SoftProgram | None":
-        """A copy with fewer arcs open, unless they hold no tree."""
-        twin, head = copy.copy(self), self.graph.head
-        twin.is_open, twin.x, twin.age = is_open, self.x * is_open, self.age.copy()
-        if not len(tree := twin.rounded()):
-            return None
-        twin.x[tree] += _FAINT * (np.bincount(head, twin.x)[head[tree]] < _FAINT)
-        twin.x /= np.bincount(head, twin.x)[head]
-        twin.in_play = (self.in_play & is_open) | self.graph.mask(tree)
-        twin.sets, twin.subtours = self.sets.copy(), self.subtours.copy()
-        return twin
-
     def rounded(self) -> Ints:
-        """The tree that follows x most closely. Empty if the open arcs hold none."""
+        """The tree that follows x most closely."""
         cost = np.where(self.is_open, ZERO * self.graph.upper - self.x, np.inf)
         return cheapest_tree_at_any_cost(self.graph, cost)
-
-    @property
-    def value(self) -> float:
-        """Of x against the duals, which is near the LP's value long before their bound is."""
-        used = self.x > 0
-        return float(self.tree_costs()[used] @ self.x[used] - self.duals @ self.rows.constant)
-
-    @property
-    def size(self) -> int:
-        """In bytes, roughly."""
-        return 2 * self.rows.blocks.nbytes + self.sets.family.sets.item.nbytes + 3 * self.x.nbytes
 
     @property
     def kept_rows(self) -> Mask:
@@ -211,10 +179,6 @@ class SoftProgram:
         tree = cheapest_tree_at_any_cost(self.graph, cost)
         self.in_play[tree] = True
         return float(cost[tree].sum() - self.duals @ self.rows.constant)
-
-    def reduced_costs(self) -> Floats:
-        """What using each arc adds to `bound`, at least."""
-        return reduced_costs(self.graph, self.tree_costs())
 
     def _keys(self, rows: Rows) -> Ints:
         """Only for telling repeats, so rows that differ in the sixth digit count as one."""

@@ -1,40 +1,48 @@
-"""Nodes of the search that are fixings of one linear program, which the simplex method solves."""
+"""One node of the search: its bound from the LP, and how it splits."""
 
 import copy
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from regret_milp.arrays import Floats, FloatTable, Ints
 
 from .bounding import Bounder
-from .branching import PseudoCosts, splits_by_cost
+from .branching import Branch, PseudoCosts, splits_by_cost
 from .cuts.rival import Rival
 from .lp.open_arcs import FREE, OFF
 from .lp.program import Fixings, TreeProgram
 from .rounds import NODE_EFFORT
-from .search import Child
 
 _PIVOTS = 40  # of a probe
 _POLISH_EVERY = 5
 
 
-class LpNodes:
+class Child(NamedTuple):
+    fixings: Fixings
+    branch: Branch | None = None
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return sum(part.nbytes for part in self.fixings)
+
+
+class Nodes:
     def __init__(self, bounder: Bounder, rival: Rival) -> None:
         self.bounder, self.rival, self.done = bounder, rival, 0
         graph, columns = rival.program.problem, len(rival.program.ledger.whole)
         self.costs = PseudoCosts(np.append(graph.upper - graph.lower, np.ones(columns)))
 
-    def for_one_thread(self) -> "LpNodes":
+    def for_one_thread(self) -> "Nodes":
         program, twin = self.rival.program, copy.copy(self)
         shared = program.run, program.incumbent, program.ways, program.open_arcs
         twin.rival = copy.deepcopy(self.rival, {id(whole): whole for whole in shared})
         return twin
 
-    def size(self, fixings: Fixings) -> int:
-        return sum(part.nbytes for part in fixings)
-
-    def expand(self, fixings: Fixings, proved: float) -> tuple[float, float, list[Child[Fixings]]]:
+    def expand(self, fixings: Fixings, proved: float) -> tuple[float, float, list[Child]]:
+        """The node's value, its bound, and its children, of which the first to try comes last."""
         bounder, program, self.done = self.bounder, self.rival.program, self.done + 1
         program.fix(fixings)
         bound = bounder.tighten(self.rival, proved, NODE_EFFORT)
@@ -50,8 +58,12 @@ class LpNodes:
         chosen = self.costs.choose(choices, usage, probe) if len(choices) else _any_split(program)
         if chosen is None:  # the one tree that is left has been offered
             return value, math.inf, []
-        starts = [program.split(fixings, chosen[0], side) for side in (0, 1)]
-        return value, bound.proved, Child.pair(*chosen, starts)
+        choice, share = chosen
+        children = [
+            Child(program.split(fixings, choice, side), Branch(choice, side, abs(side - share)))
+            for side in ((0, 1) if share > 0.5 else (1, 0))
+        ]
+        return value, bound.proved, children
 
     def _probe(self, choices: Ints) -> FloatTable:
         program = self.rival.program
