@@ -5,7 +5,8 @@
 
 PCMCI, or PCMCI+ for same-step links, tests by partial correlation. It is told the longest true
 delay, and gets the data with the season taken out. `fit` chooses its own lags, and is told the
-period. Both hold the chance of any false finding to 5%. Times are CPU seconds in one run.
+period. Both aim at a 5% chance of any false finding, except in one row.
+Each cell has the true, reversed and false arcs. Times are CPU seconds in one run.
 """
 
 import argparse
@@ -28,12 +29,14 @@ class Setting(NamedTuple):
     delays: range
     season: int | None = None
     further_links: int = 0  # second parents, which make it no tree
+    level: float | None = None  # of each of PCMCI's tests, if not 5% for all together
 
 
 SETTINGS = {
     "tree, delays 1-8": Setting(range(1, 9)),
     "tree, delays 1-3, a season": Setting(range(1, 4), season=50),
     "tree, delays 0-2": Setting(range(3)),
+    "the same, PCMCI+ at its default level": Setting(range(3), level=0.01),
     "tree and 10 more links, delays 1-3": Setting(range(1, 4), further_links=10),
 }
 
@@ -76,7 +79,7 @@ def theirs(data: np.ndarray, setting: Setting) -> Arcs:
         waves = cycle(setting.season)
         data = data - waves @ np.linalg.lstsq(waves, data)[0]
     search, longest = PCMCI(DataFrame(data), ParCorr()), setting.delays[-1]
-    level = 0.05 / (SIGNALS * (SIGNALS - 1) * len(setting.delays))
+    level = setting.level or 0.05 / (SIGNALS * (SIGNALS - 1) * len(setting.delays))
     if 0 in setting.delays:
         graph = search.run_pcmciplus(tau_max=longest, pc_alpha=level)["graph"]
     else:
