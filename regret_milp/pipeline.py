@@ -139,7 +139,8 @@ def assessed(intervals: Intervals, robust: Solution, settings: Settings) -> Fit:
         regret = max_regret(instance, heaviest.edges).regret
         point = replace(point, arcs=heaviest.arcs, regret=regret, status=Status.FEASIBLE)
         point = replace(point, lower_bound=min(point.lower_bound, regret))
-    if point.regret < robust.regret and robust.status is not Status.FEASIBLE:  # stopped early
+    # The search may have stopped early. And of two trees that tie, the heavier says more.
+    if point.regret <= robust.regret * (1 + 1e-12) and robust.status is not Status.FEASIBLE:
         robust = replace(
             robust, arcs=point.arcs, regret=point.regret, lower_bound=point.lower_bound
         )

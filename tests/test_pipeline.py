@@ -1,6 +1,7 @@
 """`rm.fit`, from data in memory or in files to both trees."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
@@ -11,7 +12,8 @@ import scipy.io
 
 import estimators
 import regret_milp as rm
-from regret_milp.pipeline import estimate_intervals
+from regret_milp.api import settings_from
+from regret_milp.pipeline import assessed, estimate_intervals, interval_instance
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 CORTEX = rm.read_recording(rm.example_path("cortex.csv"))
@@ -71,6 +73,15 @@ def test_a_search_that_is_cut_short_is_never_worse_than_the_point_tree():
     for start in range(0, 600, 60):
         fit = rm.fit(CORTEX[start : start + 60], order=1, time_limit=0)
         assert fit.solution.lower_bound <= fit.solution.regret <= fit.point_solution.regret
+
+
+def test_of_trees_with_the_same_regret_the_robust_one_is_the_heaviest():
+    found = estimate_intervals(CORTEX, order=1)
+    alike = replace(found, lower=np.zeros((8, 8)), upper=1 - np.eye(8))
+    robust = rm.solve(interval_instance(alike))
+    fit = assessed(alike, robust, settings_from())
+    assert robust.edges != fit.solution.edges == fit.point_solution.edges
+    assert (fit.solution.status, fit.solution.regret) == ("optimal", robust.regret)
 
 
 def test_both_trees_keep_a_given_root():

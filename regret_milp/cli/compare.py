@@ -60,7 +60,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     form = shown.add_mutually_exclusive_group()
     form.add_argument("--format", choices=["text", "csv", "latex"], default="text")
     form.add_argument("--json", action="store_true", help="print one JSON object, with the trees")
-    shown.add_argument("--summary", action="store_true", help="one row a method, not one a run")
+    rows = shown.add_mutually_exclusive_group()
+    rows.add_argument("--summary", action="store_true", help="one row a method, not one a run")
+    rows.add_argument(
+        "--by-family",
+        dest="summary",
+        action="store_const",
+        const="family",
+        help="one row for each family, size and method: gaps, mean time and the root's gap",
+    )
     shown.add_argument("--plot-profiles", metavar="FILE", help="draw performance profiles")
     shown.add_argument("--plot-bounds", metavar="FILE", help="draw regret and bound against time")
 
@@ -106,6 +114,8 @@ def _print(comparison: Comparison, arguments: argparse.Namespace) -> None:
     print(table(summary=arguments.summary).rstrip("\n"), flush=True)
     several = len(comparison.runs) > len(comparison.by_method)
     if several and arguments.format == "text" and not arguments.summary:
+        if len(comparison.by_method) < len(comparison.by_family) < len(comparison.runs):
+            print(f"\n{table(summary='family')}")
         print(f"\n{table(summary=True)}", flush=True)
 
 

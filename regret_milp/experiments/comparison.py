@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from statistics import fmean, geometric_mean
+from typing import TYPE_CHECKING, Any, Literal
 
 from ..report.writing import check_plot
 from ..solution import Status
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+Summary = bool | Literal["family"]
+SHIFT_SECONDS = 1.0  # so that the shortest times do not rule a geometric mean
 _COLUMNS = (
     "instance", "method", "seed", "regret", "excess", "optimum_known", "lower_bound", "gap",
     "seconds", "status", "error",
@@ -22,31 +24,41 @@ _COLUMNS = (
 
 
 class Comparison(Standings):
-    """Tables have a row for each run, or with `summary=True` a row for each method."""
+    """Tables have a row for each run; with `summary=True` for each method; and with
+    `summary="family"` for each family of instances, size and method.
+    """
 
-    def rows(self, *, summary: bool = False) -> list[dict[str, Any]]:
+    def rows(self, *, summary: Summary = False) -> list[dict[str, Any]]:
+        if summary == "family":
+            return [self._family_row(*key, runs) for key, runs in self.by_family.items()]
+        if summary not in (True, False):
+            raise ValueError(f"summary must be False, True or 'family', not {summary!r}")
         if summary:
             return [self._method_row(method, runs) for method, runs in self.by_method.items()]
         return [self._run_row(run) for run in self.runs]
 
-    def to_dataframe(self, *, summary: bool = False) -> pd.DataFrame:
+    def to_dataframe(self, *, summary: Summary = False) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(self.rows(summary=summary))
 
-    def to_text(self, *, summary: bool = False) -> str:
+    def to_text(self, *, summary: Summary = False) -> str:
         return as_text(self.rows(summary=summary))
 
-    def to_csv(self, *, summary: bool = False) -> str:
+    def to_csv(self, *, summary: Summary = False) -> str:
         return as_csv(self.rows(summary=summary))
 
-    def to_latex(self, *, summary: bool = False) -> str:
+    def to_latex(self, *, summary: Summary = False) -> str:
         return as_latex(self.rows(summary=summary))
 
     def to_dict(self) -> dict[str, Any]:
-        """For JSON: `runs`, each with its tree, and `methods`, the summary."""
-        runs = [self._run_row(run) | {"root": run.root, "edges": run.edges} for run in self.runs]
-        return {"runs": [*map(finite, runs)], "methods": [*map(finite, self.rows(summary=True))]}
+        """For JSON: `runs`, each with its tree, and the summaries `methods` and `families`."""
+        tables = {
+            "runs": [self._run_row(r) | {"root": r.root, "edges": r.edges} for r in self.runs],
+            "methods": self.rows(summary=True),
+            "families": self.rows(summary="family"),
+        }
+        return {name: [*map(finite, rows)] for name, rows in tables.items()}
 
     def plot_profiles(self) -> Figure:
         """Performance profiles of the regret, the time to a best tree, and the time to a proof."""
@@ -67,7 +79,27 @@ class Comparison(Standings):
 
     def _run_row(self, run: Outcome) -> dict[str, Any]:
         known = {"excess": self.excess(run), "optimum_known": self.best[run.instance].proved}
+        known["gap"] = self.gap(run)
         return {name: known[name] if name in known else getattr(run, name) for name in _COLUMNS}
+
+    def _family_row(
+        self, family: str, nodes: int | None, method: str, runs: list[Outcome]
+    ) -> dict[str, Any]:
+        """A run with no tree has a gap of 100%."""
+        gaps = [1.0 if (gap := self.gap(run)) is None else gap for run in runs]
+        shifted = [run.seconds + SHIFT_SECONDS for run in runs if run.seconds is not None]
+        root_gaps = [gap for gap in map(self.root_gap, runs) if gap is not None]
+        return {
+            "family": family,
+            "nodes": nodes,
+            "method": method,
+            "runs": len(runs),
+            "proved": sum(run.status == Status.OPTIMAL for run in runs),
+            "mean_gap": fmean(gaps),
+            "max_gap": max(gaps),
+            "sgm_seconds": geometric_mean(shifted) - SHIFT_SECONDS if shifted else None,
+            "root_gap": fmean(root_gaps) if root_gaps else None,
+        }
 
     def _method_row(self, method: str, runs: list[Outcome]) -> dict[str, Any]:
         """Means are over the runs that gave a tree."""

@@ -26,8 +26,9 @@ class Answer(NamedTuple):
     seconds: float | None = None
     arcs: Arcs | None = None
     error: str | None = None
-    lower_bound: float | None = None  # these two come from our own methods only
+    lower_bound: float | None = None  # these three come from our own methods only
     trace: tuple[Progress, ...] = ()
+    root_bound: float | None = None
     reported: tuple[tuple[float, Arcs], ...] = ()  # a user's trees on the way, with their times
 
 

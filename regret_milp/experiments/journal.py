@@ -11,6 +11,7 @@ from .outcome import Outcome
 
 _LINE_START = b'{"key": "'
 _FIELDS = [field.name for field in fields(Outcome)]
+_NEWER = {"root_bound"}  # which an older journal lacks
 
 
 class Journal:
@@ -46,8 +47,8 @@ class Journal:
                 if not whole and _LINE_START.startswith(line[: len(_LINE_START)]):
                     self._file.truncate(self._file.tell() - len(line))  # cut short by a kill
                     break
-            if isinstance(record, dict) and record.keys() >= {"key", *_FIELDS}:
-                records[record["key"]] = {name: record[name] for name in _FIELDS}
+            if isinstance(record, dict) and record.keys() >= {"key", *_FIELDS} - _NEWER:
+                records[record["key"]] = {name: record.get(name) for name in _FIELDS}
             elif line.strip():
                 raise ValueError(
                     f"{self._path}, line {number}: this is not a result of a sweep; "

@@ -30,6 +30,7 @@ class Outcome:
     edges: list[Edge] | None = field(default=None, repr=False)
     arcs: Arcs | None = field(default=None, repr=False)
     trace: tuple[Progress, ...] = field(default=(), repr=False)
+    root_bound: float | None = field(default=None, repr=False)  # of an exact method
 
     @property
     def gap(self) -> float | None:
@@ -53,7 +54,7 @@ def score(job: Job, method: str, answer: Answer) -> Outcome:
     """Recompute the regret of every tree, far from the code that proposed it."""
     instance, seed = job.instance, job.limits["seed"]
     outcome = Outcome(instance.name, method, seed, answer.status, answer.seconds)
-    outcome = replace(outcome, error=answer.error)
+    outcome = replace(outcome, error=answer.error, root_bound=answer.root_bound)
     if answer.arcs is None:
         return outcome
     graph, regrets = canonical_graph(instance), []

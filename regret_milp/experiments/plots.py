@@ -11,13 +11,15 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from ..arrays import Floats
-from ..report.drawing import sheet
+from ..report.drawing import sheet, shortened, text_width
 from ..solution import Status
 from ..wording import label_text
 from .outcome import Outcome
 from .standings import Standings
 
 SHORTEST_SECONDS = 1e-3  # shorter times are mostly noise, and their ratios would mislead
+COLUMN_WIDTH, PANEL_HEIGHT, LEGEND_ROW = 3.4, 1.8, 0.17  # inches
+FONT_SIZE = 8
 Curves = dict[str, Floats]
 
 
@@ -37,18 +39,21 @@ def profiles(standings: Standings) -> Figure:
         "Time to a best tree": time_ratios(standings, time_to_best),
         "Time to a proof": time_ratios(standings, time_to_proof),
     }
-    timed = {title: curves for title, curves in timed.items() if curves}
-    figure = _blank(4 * (1 + len(timed)) + 1.8, 3.8)
-    quality, *others = figure.subplots(1, 1 + len(timed), sharey=True, squeeze=False)[0]
+    # One curve alone ranks nothing, and neither do curves that all find the best tree.
+    timed = {title: curves for title, curves in timed.items() if len(curves) > 1}
+    with_quality = not timed or any(values.any() for values in excesses.values())
     styles = _styles(standings)
-    quality.set_xscale("symlog", linthresh=1e-4, linscale=0.5)
-    _draw_profile(quality, excesses, styles, start=0, least_end=0.01)
-    quality.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
-    quality.set(title="Regret", xlabel="excess over the best known", ylabel="share of runs within")
-    for axes, (title, curves) in zip(others, timed.items(), strict=True):
-        axes.set(xscale="log", title=title, xlabel="multiple of the fastest method's time")
+    figure, panels = _column(with_quality + len(timed), styles, sharex=False)
+    if with_quality:
+        quality = panels.pop(0)
+        quality.set_xscale("symlog", linthresh=1e-4, linscale=0.5)
+        _draw_profile(quality, excesses, styles, start=0, least_end=0.01)
+        quality.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+        _label(quality, "Regret", "excess over the best known", "share of runs within")
+    for axes, (title, curves) in zip(panels, timed.items(), strict=True):
+        axes.set_xscale("log")
         _draw_profile(axes, curves, styles, start=1, least_end=10)
-    _add_legend(figure, styles)
+        _label(axes, title, "multiple of the fastest method's time", "share of runs within")
     return figure
 
 
@@ -80,31 +85,49 @@ def bounds(standings: Standings, instance: str | None) -> Figure:
     runs = [run for run in standings.runs if run.trace and run.instance in units]
     if not runs:
         raise ValueError("there is nothing to plot: no run has a tree of positive regret")
-    figure = _blank(8, 5.5)
-    above, below = figure.subplots(2, sharex=True)
     end = 1.5 * max(10 * SHORTEST_SECONDS, *(run.trace[-1].seconds for run in runs))
     times = np.geomspace(SHORTEST_SECONDS, end, 400)
+    # A heuristic's bound is only that of the midpoint tree.
+    exact = [run for run in runs if run.status != Status.FEASIBLE]
+    shown = {"regret": runs} | ({"lower bound": exact} if exact else {})
     styles = _styles(standings)
-    for method, style in styles.items():
-        states = [_states(r, times) / units[r.instance] for r in runs if r.method == method]
-        if states:
-            for axes, curve in zip((above, below), np.mean(states, axis=0), strict=True):
-                axes.step(times, curve, where="post", **style)
-    for axes, quantity in ((above, "regret"), (below, "lower bound")):
+    figure, panels = _column(len(shown), styles, sharex=True)
+    title = f"Mean over {len(units)} instances" if instance is None else label_text(instance)
+    for row, (axes, (quantity, own)) in enumerate(zip(panels, shown.items(), strict=True)):
+        for method, style in styles.items():
+            states = [_states(r, times)[row] / units[r.instance] for r in own if r.method == method]
+            if states:
+                axes.step(times, np.mean(states, axis=0), where="post", **style)
         level = 1.0 if instance is None else best[instance].regret
         axes.axhline(level, color="0.6", linewidth=0.7, zorder=0)
-        axes.set(xscale="log", ylabel=quantity + " / best known" * (instance is None))
-    below.set(xlabel="seconds", xlim=(times[0], times[-1]))
-    title = f"Mean over {len(units)} instances" if instance is None else label_text(instance)
-    above.set_title(title, parse_math=False)
-    _add_legend(figure, styles)
+        axes.set(xscale="log", xlim=(times[0], times[-1]))
+        across = "seconds" if axes is panels[-1] else ""
+        _label(axes, "" if row else title, across, quantity + " / best known" * (instance is None))
     return figure
 
 
-def _blank(width: float, height: float) -> Figure:
+def _column(panels: int, styles: dict[str, Any], *, sharex: bool) -> tuple[Figure, list[Axes]]:
+    """Panels one above another, with the legend beneath, as wide as a journal's column."""
+    names = [shortened(label_text(method)) for method in styles]
+    longest = max((text_width(name, FONT_SIZE) for name in names), default=0)
+    across = max(int(COLUMN_WIDTH / (longest + 0.6)), 1)
+    height = PANEL_HEIGHT * panels + LEGEND_ROW * (1 + math.ceil(len(names) / across))
     figure = sheet([])  # unlike a plain Figure, it shows in a notebook
-    figure.set(size_inches=(width, height), layout_engine="constrained")
-    return figure
+    figure.set(size_inches=(COLUMN_WIDTH, height), layout_engine="constrained", dpi=200)
+    lines = [Line2D([], [], **style) for style in styles.values()]
+    place: dict[str, Any] = {"loc": "outside lower center", "ncols": across, "columnspacing": 1}
+    legend = figure.legend(lines, [""] * len(lines), frameon=False, fontsize=FONT_SIZE, **place)
+    # Set afterwards, since older versions of matplotlib drop a label that starts with "_".
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=name, parse_math=False)
+    return figure, list(figure.subplots(panels, sharex=sharex, squeeze=False)[:, 0])
+
+
+def _label(axes: Axes, title: str, across: str, up: str) -> None:
+    axes.set_title(title, fontsize=FONT_SIZE + 1, parse_math=False)
+    axes.set_xlabel(across, fontsize=FONT_SIZE)
+    axes.set_ylabel(up, fontsize=FONT_SIZE)
+    axes.tick_params(which="both", labelsize=FONT_SIZE - 1)
 
 
 def _states(run: Outcome, times: Floats) -> Floats:
@@ -130,16 +153,8 @@ def _draw_profile(
 def _styles(standings: Standings) -> dict[str, Any]:
     """Later lines are thinner, so that those under them show where methods tie."""
     dashes, count = ("-", "--", "-."), len(standings.by_method)
-    widths = np.linspace(1.2 + min(0.3 * count, 2.4), 1.2, count)
+    widths = np.linspace(0.9 + min(0.25 * count, 1.6), 0.9, count)
     return {
         method: {"color": f"C{k % 10}", "linestyle": dashes[k % 3], "linewidth": widths[k]}
         for k, method in enumerate(standings.by_method)
     }
-
-
-def _add_legend(figure: Figure, styles: dict[str, Any]) -> None:
-    lines = [Line2D([], [], **style) for style in styles.values()]
-    legend = figure.legend(lines, [""] * len(lines), loc="outside right center", frameon=False)
-    # Set afterwards, since older versions of matplotlib drop a label that starts with "_".
-    for text, method in zip(legend.get_texts(), styles, strict=True):
-        text.set(text=label_text(method), parse_math=False)

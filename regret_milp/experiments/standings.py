@@ -1,6 +1,7 @@
 """Runs, measured against the best that is known of their instances."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +10,11 @@ from typing import NamedTuple
 
 from ..analysis.regret import max_regret
 from ..instance import Instance
+from ..solution import Status, relative_gap
 from ..testbed.catalogue import PROOF_GAP, entry_for
 from .outcome import Outcome
+
+_NUMBERING = re.compile(r"([-_ ]\d+)*(\.[a-z]+)*$")  # as in plane15-50-1 or roads_3.json
 
 
 class Reference(NamedTuple):
@@ -73,3 +77,28 @@ class Standings:
 
     def excess(self, run: Outcome) -> float | None:
         return None if run.regret is None else self.best[run.instance].excess(run.regret)
+
+    def gap(self, run: Outcome) -> float | None:
+        """An exact method's own. A heuristic proves nothing, so the best known bound stands in."""
+        if run.regret is None or run.status != Status.FEASIBLE:
+            return run.gap
+        gap = relative_gap(run.regret, self.best[run.instance].lower_bound)
+        return gap if gap > PROOF_GAP else 0.0
+
+    def root_gap(self, run: Outcome) -> float | None:
+        """Against the best known tree, so that it measures the bound alone."""
+        if run.root_bound is None:
+            return None
+        return max(relative_gap(self.best[run.instance].regret, run.root_bound), 0.0)
+
+    @cached_property
+    def by_family(self) -> dict[tuple[str, int | None, str], list[Outcome]]:
+        """For each family, size and method. A family is a name less its last numbers."""
+        sizes = {run.instance: len(run.arcs) + 1 for run in self.runs if run.arcs is not None}
+        groups = defaultdict(list)
+        for run in self.runs:
+            family = _NUMBERING.sub("", run.instance) or run.instance
+            groups[family, sizes.get(run.instance), run.method].append(run)
+        order = list(dict.fromkeys(family for family, *_ in groups))
+        keys = sorted(groups, key=lambda key: (order.index(key[0]), key[1] or 0))
+        return {key: groups[key] for key in keys}

@@ -9,6 +9,7 @@ from ..wording import label_text
 
 Row = dict[str, Any]
 
+_WORDED = ("instance", "family", "method", "status")
 _UNPROVED = "excess over the best tree known, where no optimum is proved"
 _LATEX_ESCAPES = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
@@ -30,7 +31,7 @@ def as_latex(rows: Sequence[Row]) -> str:
     if not rows:
         return ""
     header, *body = _cells(rows, lambda text: label_text(text).translate(_LATEX_ESCAPES), "$^*$")
-    alignment = "".join("l" if name in ("instance", "method", "status") else "r" for name in header)
+    alignment = "".join("l" if name in _WORDED else "r" for name in header)
     note = rf"\multicolumn{{{len(header)}}}{{l}}{{$^*$ {_UNPROVED}}}"
     lines = [
         rf"\begin{{tabular}}{{{alignment}}}",
@@ -80,4 +81,4 @@ def _shown(column: str, value: Any) -> str:
 
 
 def _any_unproved(rows: Sequence[Row]) -> bool:
-    return not all(row["optimum_known"] for row in rows)
+    return not all(row.get("optimum_known", True) for row in rows)
