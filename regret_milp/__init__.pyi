@@ -19,6 +19,7 @@ from .solution import NoTreeError as NoTreeError
 from .solution import Progress as Progress
 from .solution import Solution as Solution
 from .solution import Status as Status
+from .tally import Statistics as Statistics
 from .testbed.catalogue import catalogue as catalogue
 from .testbed.catalogue import load_instance as load_instance
 from .testbed.families import generate as generate

@@ -2,7 +2,8 @@
 
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from .arrays import Ints
 from .rules import Rules
@@ -32,7 +33,7 @@ class Incumbent:
         self.rules = rules or Rules.none(graph.arcs)
         self.tree: Ints | None = None
         self.regret = math.inf
-        self.bound = 0.0
+        self.bound = self.root_bound = 0.0
         self._on_tree, self._on_bound = on_tree, on_bound
         self._lock = threading.RLock()
 
@@ -63,7 +64,20 @@ class Incumbent:
             bound = min(bound, self.regret)
             if bound > self.bound:
                 self.bound = bound
+                if self.run.nodes == self.run.root_nodes:
+                    self.root_bound = bound
                 self._on_bound(self)
+
+    @contextmanager
+    def tallying_branching(self) -> Iterator[None]:
+        """Around one search, in the user's units. The gains of a problem's parts add up."""
+        outer = self.run.root_nodes
+        self.run.root_nodes, self.root_bound = self.run.nodes, self.bound
+        try:
+            yield
+        finally:
+            self.run.root_nodes = outer
+            self.run.tally.add_branching(self.bound - self.root_bound)
 
     @property
     def closed(self) -> bool:

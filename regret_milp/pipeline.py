@@ -134,6 +134,7 @@ def assessed(intervals: Intervals, robust: Solution, settings: Settings) -> Fit:
         except NoTreeError:  # in the time given
             heaviest = robust
     point = replace(robust, method="point-estimates", seconds=heaviest.seconds, nodes=0, trace=())
+    point = replace(point, statistics=None)
     # Where both are heaviest, as among estimates of 0, a difference would mean nothing.
     if weights[list(heaviest.arcs)].sum() > weights[list(robust.arcs)].sum() * (1 + 1e-12):
         regret = max_regret(instance, heaviest.edges).regret

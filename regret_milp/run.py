@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from . import clock
+from .tally import Tally
 
 
 class Stopped(Exception):
@@ -24,6 +25,8 @@ class Run:
     interrupted: bool = False
     nodes: int = 0
     lp_work: int = 0  # in units of about 10 ns; counted, so that one thread repeats itself
+    root_nodes: int = 0  # while `nodes` is still this, the present search has not branched
+    tally: Tally = field(default_factory=Tally)
     started: float = field(default_factory=clock.now)
     thread: int = field(default_factory=threading.get_ident)  # the only one that reports
     reports: tuple[Callable[[], object], ...] = ()

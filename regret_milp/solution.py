@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, asdict, dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from .constraints import Constraints
 from .instance import Edge, Instance
 from .readable import Readable
+from .tally import Statistics
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -78,6 +79,7 @@ class Solution(Readable):
     # Whether a model's rows or a ranking bound the tree too. None in a file too old to say.
     other_constraints: bool | None = field(default=False, repr=False)
     tolerance: float | None = field(default=None, repr=False)  # the gap that counted as a proof
+    statistics: Statistics | None = field(default=None, repr=False)  # None in an older file
     # If a model minimises more than the regret, that value, to which the bound and the gap refer.
     objective: float | None = field(default=None, repr=False)
     bound_rival: tuple[int, ...] | None = field(default=None, repr=False)  # under `bind_rival`
@@ -131,6 +133,7 @@ class Solution(Readable):
         """What `solve --json` prints."""
         names = ("regret", "lower_bound", "gap", "root", "edges", "method", "seconds")
         figures = {name: getattr(self, name) for name in (*names, "tolerance", "other_constraints")}
+        figures["statistics"] = self.statistics and asdict(self.statistics)
         rules = self.constraints.to_dict() if self.constraints else None
         if self.objective is not None:
             figures["objective"] = self.objective

@@ -1,5 +1,6 @@
 """The steps that all methods share, from an instance to its solution."""
 
+import logging
 import math
 import threading
 from collections.abc import Callable
@@ -18,13 +19,14 @@ from .incumbent import Incumbent
 from .instance import Instance
 from .kernels import ensure_compiled
 from .linear import NO_ROWS, LinearRows, stacked
-from .methods import METHODS, WITH_A_BOUND_RIVAL, Method
+from .methods import DEFAULT_METHOD, METHODS, WITH_A_BOUND_RIVAL, Method
 from .reductions.canonical import canonical_graph, canonical_tree, instance_arcs
 from .rules import Rules, shape_of
 from .run import Run
 from .settings import Settings
 from .solution import NoTreeError, Progress, Solution, Status
 from .starts import allowed_arcs
+from .tally import LOG, Tally
 from .trees.graph import CostGraph
 from .trees.shape import Shape
 from .trees.worst_case import cheapest_tree_at_any_cost
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from .extension import Extension
 
 PROGRESS_SECONDS = 0.1
+_LOG_LINE = "%1s %8s %10s %16s %16s %8s"
 _NO_TREE = "no spanning tree meets the side constraints"
 _FEW_NODES = 9  # so small a problem reaches few kernels, and need not wait for the others
 
@@ -52,7 +55,8 @@ def run_method(
     if len(instance.labels) > _FEW_NODES:
         ensure_compiled()
 
-    run.started = clock.now()
+    LOG.info("%s on %s nodes and %s arcs", method, len(instance.labels), len(instance.lower))
+    run.started, run.tally, run.root_nodes = clock.now(), Tally(), run.nodes
     with hosted(run):
         graph, log = canonical_graph(instance), _Log(settings.progress)
         graph, rivals_rules = _bound_graph(graph, common, shape) if bind_rival else (graph, None)
@@ -73,8 +77,10 @@ def run_method(
             keep = chosen.from_midpoint and (chosen.exact or incumbent.tree is None)
             if not incumbent.start_at_midpoint(keep=keep):
                 log.note(incumbent)
+            first_bound, has_phases = incumbent.bound, chosen is METHODS[DEFAULT_METHOD]
             if not (incumbent.closed and chosen.exact):
-                improve(incumbent)
+                with run.tally.phase("other" if has_phases else method):
+                    improve(incumbent)
         log.note(incumbent, final=True)
 
     if incumbent.tree is None:
@@ -95,6 +101,11 @@ def run_method(
     figures = (last.regret, last.lower_bound, method, run.seconds, run.nodes)
     terms: dict[str, Any] = {"constraints": constraints, "tolerance": run.gap}
     terms["other_constraints"] = bool(len(rows.lower) or extension)
+    # The default method's parts each have a root of their own.
+    root = last.lower_bound - run.tally.gained_by_branching if has_phases else incumbent.root_bound
+    root = min(max(root, first_bound), last.lower_bound)
+    terms["statistics"] = run.tally.statistics(root, run.nodes)
+    LOG.info("\n%s", terms["statistics"])
     if rivals_rules:
         rival, terms["regret_is_exact"] = _bound_rival_of(incumbent, rivals_rules)
         terms["bound_rival"] = tuple(instance_arcs(instance, graph, rival).tolist())
@@ -142,11 +153,12 @@ def _bound_rival_of(incumbent: Incumbent, rules: Rules) -> tuple[Ints, bool]:
 
 
 class _Log:
-    """Keeps the trace of an incumbent, and tells the user's callback."""
+    """Keeps the trace of an incumbent, and tells the user's callback and the log."""
 
     def __init__(self, progress: Callable[[Progress], object] | None) -> None:
         self.progress, self.due = progress, 0.0
         self.trace: list[Progress] = []
+        self.logged: Progress | None = None
 
     def note(self, incumbent: Incumbent, final: bool = False) -> None:
         if threading.get_ident() != incumbent.run.thread:
@@ -160,6 +172,22 @@ class _Log:
         moved = last and now.lower_bound > last.lower_bound and seconds > 1.05 * last.seconds
         if final or not last or now.regret < last.regret or moved:
             self.trace.append(now)
+        if LOG.isEnabledFor(logging.INFO):
+            self._write(now, final)
         if self.progress and (final or seconds >= self.due):
             self.due = seconds + PROGRESS_SECONDS
             self.progress(now)
+
+    def _write(self, now: Progress, final: bool) -> None:
+        """A line for a better tree, marked *, and otherwise ever more seldom."""
+        last = self.logged
+        better = now.regret < (last.regret if last else math.inf)
+        if last is None:
+            LOG.info(_LOG_LINE, "", "seconds", "nodes", "best tree", "bound", "gap")
+        elif not final and now.seconds < last.seconds + (
+            last.seconds / 20 if better else min(max(last.seconds / 2, 0.5), 10)
+        ):
+            return
+        self.logged = now
+        values = (f"{now.regret:.9g}", f"{now.lower_bound:.9g}", f"{now.gap:.2%}")
+        LOG.info(_LOG_LINE, "*" * better, f"{now.seconds:.2f}", f"{now.nodes:,}", *values)

@@ -98,8 +98,7 @@ class Tally:
             with self._lock:
                 self.seconds[name] = self.seconds.get(name, 0.0) + own
 
-    def statistics(self, first_bound: float, last_bound: float, nodes: int) -> Statistics:
-        root_bound = min(max(last_bound - self.gained_by_branching, first_bound), last_bound)
+    def statistics(self, root_bound: float, nodes: int) -> Statistics:
         counts = int(self.counts["fixed edges"]), self.counts["LP solves"]
         figures = dict(self.cuts.most_common()), dict(self.seconds)
         return Statistics(float(root_bound), int(nodes), self.presolve, *counts, *figures)

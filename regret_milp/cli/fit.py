@@ -120,7 +120,7 @@ def run(arguments: argparse.Namespace) -> None:
     results.check(arguments, paths, instance.labels)
     for text in intervals.notices:
         output.notice(text)
-    with output.live_progress() as progress:
+    with output.live_progress(arguments.log) as progress:
         solution = solve(instance, progress=progress, **search)
     fit = assessed(intervals, solution, settings)
     with results.written(fit, arguments):

@@ -73,6 +73,9 @@ def add_search_options(parser: argparse.ArgumentParser, time_limit: float | None
     )
     group.add_argument("--threads", metavar="N", type=int, help="by default, the machine's cores")
     group.add_argument("--seed", metavar="K", type=int, default=0, help="for random choices (0)")
+    group.add_argument(
+        "--log", action="store_true", help="show presolve, the bounds, cuts and times on stderr"
+    )
 
 
 def search_options(arguments: argparse.Namespace) -> dict[str, Any]:

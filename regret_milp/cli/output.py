@@ -57,10 +57,24 @@ def status_line() -> Iterator[Callable[[str], None]]:
 
 
 @contextmanager
-def live_progress() -> Iterator[Callable[[Progress], None]]:
-    """A `progress` callback for `solve`."""
-    with status_line() as show:
-        yield lambda progress: show(progress_text(progress))
+def live_progress(log: bool = False) -> Iterator[Callable[[Progress], None] | None]:
+    """A `progress` callback for `solve`, unless the whole `log` is to be shown instead."""
+    if not log:
+        with status_line() as show:
+            yield lambda progress: show(progress_text(progress))
+        return
+    import logging
+
+    from ..tally import LOG
+
+    handler, level = logging.StreamHandler(sys.stderr), LOG.level
+    LOG.addHandler(handler)
+    LOG.setLevel(logging.INFO)
+    try:
+        yield None
+    finally:
+        LOG.removeHandler(handler)
+        LOG.setLevel(level)
 
 
 def progress_text(progress: Progress) -> str:

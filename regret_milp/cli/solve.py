@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
     from ..report.summary import explanation_json
 
     start = arguments.start and read_tree(arguments.start, instance)
-    with output.live_progress() as progress:
+    with output.live_progress(arguments.log) as progress:
         search = options.search_options(arguments) | {"progress": progress}
         search |= {"start": start, "bind_rival": arguments.bind_rival}
         solution, fields, paragraphs = alternatives.answer(instance, arguments, **search)

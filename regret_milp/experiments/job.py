@@ -66,8 +66,9 @@ class Job:
             return Answer("refused", error=str(error))
         if found.status == Status.INTERRUPTED:
             raise KeyboardInterrupt
-        status = str(found.status)
-        return Answer(status, found.seconds, found.arcs, None, found.lower_bound, found.trace)
+        proves = found.statistics if found.status != Status.FEASIBLE else None
+        bounds = found.lower_bound, found.trace, proves.root_bound if proves else None
+        return Answer(str(found.status), found.seconds, found.arcs, None, *bounds)
 
     def _run_users(self, method: Callable[..., Any]) -> Answer:
         reported: list[tuple[float, list[Any]]] = []

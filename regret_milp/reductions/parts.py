@@ -12,7 +12,9 @@ from ..arrays import Floats, Ints
 from ..incumbent import Incumbent
 from ..kernels import kernel, leaf
 from ..run import Run
+from ..tally import Presolve
 from ..trees.condensing import TRUSTED_SPREAD
+from ..trees.graph import ROOT
 from ..trees.worst_case import Scored, cheapest_tree, scored
 from .decomposition import Pieces, decompose, piece
 from .exchanges import FREE, best_by_fixing, fix_edges, unsorted
@@ -80,6 +82,14 @@ class Parts:
 
     def unsolved(self) -> Ints:
         return np.flatnonzero(self.standing.bound < self.standing.regret * (1 - self.whole.run.gap))
+
+    def summary(self) -> Presolve:
+        """A free root's own node and arcs are not counted."""
+        pieces, left = self.pieces, self.unsolved()
+        free, nodes = pieces.free_root[left], np.diff(pieces.nodes_before)[left]
+        of_root = np.add.reduceat(pieces.tail == ROOT, pieces.arcs_before[:-1])[left] * free
+        arcs = int((np.diff(pieces.arcs_before)[left] - of_root).sum())
+        return Presolve(len(pieces.free_root), len(left), arcs, int((nodes + ~free).max(initial=0)))
 
     def incumbent(self, index: int, run: Run) -> Incumbent:
         """Of one part, whose gains go into `standing`. A part may have several."""

@@ -7,7 +7,7 @@ default for older files, and `metadata={"saved": False}` leaves it out.
 import json
 import math
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from ..files.node_link import from_node_link, json_label, label_from_json, parse
 from ..fitted import Fit
 from ..instance import Instance
 from ..solution import Progress, Solution
+from ..tally import Presolve, Statistics
 
 FORMAT, VERSION = "regret-milp result", 2
 _TERMS = ("constraints", "other_constraints", "tolerance")  # version 1 did not record them
@@ -98,7 +99,14 @@ def _solution(instance: Instance, data: dict[str, Any]) -> Solution:
     for key in _TERMS:
         _part(data, key, bool)
     history = {"nodes": _part(data, "nodes", int), "trace": _part(data, "trace", steps)}
+    if data.get("statistics") is not None:
+        history["statistics"] = _part(data, "statistics", _statistics)
     return claimed_solution(instance, data, **history)
+
+
+def _statistics(data: dict[str, Any]) -> Statistics:
+    statistics = Statistics(**data)
+    return replace(statistics, presolve=data["presolve"] and Presolve(**data["presolve"]))
 
 
 def _fit(robust: Solution, point: Solution, data: dict[str, Any]) -> Fit:

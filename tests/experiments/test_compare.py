@@ -130,6 +130,38 @@ def test_a_false_proof_is_noticed():
     assert result.contradictions == ["a"]
 
 
+def test_a_heuristics_gap_is_against_the_best_known_bound():
+    result = compare(["plane50-10-7"], ["branch-and-cut", "tabu", star])
+    exact, tabu, poor = result.rows()
+    assert tabu["lower_bound"] < tabu["regret"] == exact["regret"] and tabu["gap"] == 0
+    assert poor["gap"] == pytest.approx(1 - exact["regret"] / poor["regret"])
+
+
+def test_the_table_by_family_has_gaps_shifted_means_and_root_gaps():
+    runs = [
+        Outcome("f-3-1", "exact", 0, "optimal", 1.0, 10.0, 10.0, arcs=(0, 1), root_bound=9.0),
+        Outcome("f-3-2", "exact", 0, "time_limit", 7.0, 20.0, 16.0, arcs=(0, 1), root_bound=14.0),
+        Outcome("f-3-1", "mine", 0, "feasible", 0.0, 12.5, 5.0, arcs=(0, 1)),
+        Outcome("f-3-2", "mine", 0, "failed", 0.0, error="no"),
+        Outcome("nets/g_2.json", "exact", 0, "optimal", 0.0, 0.0, 0.0, arcs=(0,), root_bound=0.0),
+    ]
+    result = Comparison(runs, {run.instance: Reference() for run in runs})
+    assert [list(row.values()) for row in result.rows(summary="family")] == [
+        pytest.approx(["f", 3, "exact", 2, 1, 0.1, 0.2, 3.0, 0.2]),
+        pytest.approx(["f", 3, "mine", 2, 0, 0.6, 1.0, 0.0, None]),
+        pytest.approx(["nets/g", 2, "exact", 1, 1, 0.0, 0.0, 0.0, 0.0]),
+    ]
+    assert r"f & 3 & exact & 2 & 1 & 10.000\%" in result.to_latex(summary="family")
+
+
+def test_figures_fit_one_column_and_have_no_panel_that_says_nothing():
+    pytest.importorskip("matplotlib")
+    result = compare(["plane50-10-7"], ["branch-and-cut", "tabu"])
+    assert [axes.get_title() for axes in result.plot_profiles().axes] == ["Time to a best tree"]
+    heuristics = compare(["plane50-10-7"], ["midpoint", "tabu"]).plot_bounds()
+    assert len(heuristics.axes) == 1 and heuristics.get_figwidth() < 3.5
+
+
 def test_plots_show_the_runs():
     result = made_up(
         ("a", "x", "optimal", 1.0, 10, 10),

@@ -72,6 +72,7 @@ class Bounder:
         """Add rows and columns until the node is settled, or they stop paying."""
         program, rounds = rival.program, Rounds(rival, effort)
         while program.solve():
+            rounds.tally.count("LP solves")
             gap = min(self.cutoff, 2 * abs(program.value) + 1) - program.value
             prices = price_arcs(program)
             loss, columns = rounds.add_columns(gap)

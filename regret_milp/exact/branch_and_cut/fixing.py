@@ -29,7 +29,8 @@ _ROUNDING = 1 + 1e-9  # of a regret, which may be far larger than the least
 def solve_by_fixing(incumbent: Incumbent, solve: Solve) -> None:
     """For no other rules than allowed and required edges, and with a tree that keeps them."""
     state, sortings = _state(incumbent), unsorted(incumbent.graph.arcs)
-    if _fix(incumbent, state, sortings):
+    if fixed := _fix(incumbent, state, sortings):
+        incumbent.run.tally.count("fixed edges", fixed)
         _solve_classes(incumbent, state, solve)
     else:  # as under ties, where no exchange gains for sure
         solve(incumbent)
@@ -96,6 +97,7 @@ def _solve_hard_class(part: Incumbent, solve: Solve) -> None:
             if state[edge] == FREE and (count := probe(graph, state, edge, sortings)):
                 fixed += count + _fix(part, state, sortings)
     if fixed:
+        part.run.tally.count("fixed edges", fixed)
         _solve_classes(part, state, solve)
     else:
         solve(part)

@@ -88,11 +88,13 @@ def _solve(incumbent: Incumbent) -> None:
     if incumbent.graph.directed or incumbent.tree is None or rules.coupled:
         _solve_by_lp(incumbent)
     else:
-        solve_by_fixing(incumbent, _solve_by_lp)
+        with incumbent.run.tally.phase("fixing"):
+            solve_by_fixing(incumbent, _solve_by_lp)
 
 
 def _solve_by_lp(unscaled: Incumbent) -> None:
-    solve_scaled(unscaled, lambda incumbent: _search(incumbent, unscaled))
+    with unscaled.tallying_branching(), unscaled.run.tally.phase("root"):
+        solve_scaled(unscaled, lambda incumbent: _search(incumbent, unscaled))
 
 
 def _search(incumbent: Incumbent, unscaled: Incumbent) -> None:
@@ -101,6 +103,7 @@ def _search(incumbent: Incumbent, unscaled: Incumbent) -> None:
         step = 0.0  # the added cost lies on no grid
     bounder, is_open = Bounder(incumbent, step), incumbent.rules.allowed
     if incumbent.graph.directed and not incumbent.rules.coupled:
-        is_open = quick_search(bounder)
+        with incumbent.run.tally.phase("quick search"):
+            is_open = quick_search(bounder)
     if not incumbent.closed:
         solve_by_cuts(bounder, is_open)

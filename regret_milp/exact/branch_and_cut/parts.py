@@ -30,7 +30,10 @@ _TABU_SHARE, _LEAST_TABU_SECONDS = 1 / 8, 0.1
 def solve_by_parts(incumbent: Incumbent, solve: Callable[[Incumbent], None]) -> None:
     """Not for side constraints."""
     incumbent.run.check()
-    run, parts = incumbent.run, Parts(incumbent)
+    run = incumbent.run
+    with run.tally.phase("presolve"):
+        parts = Parts(incumbent)
+        run.tally.note_presolve(parts.summary())
     due = run.seconds + _REPORT_SECONDS
 
     def report() -> None:
@@ -43,7 +46,8 @@ def solve_by_parts(incumbent: Incumbent, solve: Callable[[Incumbent], None]) -> 
     try:
         with run.reporting(lambda: report() if run.seconds >= due else None):
             if incumbent.graph.directed:
-                search_small_parts(parts)
+                with run.tally.phase("quick search"):
+                    search_small_parts(parts)
             if len(parts.unsolved()):
                 _Rota(parts, solve).finish()
     finally:
@@ -157,9 +161,14 @@ class _Rota:
         began, jobs = self.run.seconds, self.jobs[:]
         if jobs:
             job = max(jobs, key=lambda job: self._gap(job) / (job.tabu_seconds + _TURN_SECONDS))
-            for _ in job.tabu:
-                if self.run.seconds > began + seconds or job not in self.jobs or self._stopped():
-                    break
+            with self.run.tally.phase("tabu"):
+                for _ in job.tabu:
+                    if (
+                        self.run.seconds > began + seconds
+                        or job not in self.jobs
+                        or self._stopped()
+                    ):
+                        break
             job.tabu_seconds += seconds
         self.tabu_seconds += max(self.run.seconds - began, seconds)
         self.tabu_lock.release()

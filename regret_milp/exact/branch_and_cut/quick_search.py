@@ -34,10 +34,12 @@ def quick_search(bounder: Bounder) -> Mask:
         search.restart(depth)
     work = min(_WORK_A_PAIR * graph.nodes**2, _MOST_WORK)
     nodes = 1 + work // (20 * graph.nodes + len(search.arcs))
+    incumbent.run.root_nodes = -1
     for tallest in _PROMISING_HEIGHTS:
         incumbent.run.nodes += search.advance(NODE_WEIGHTS, nodes)
         if not 0 < search.height <= tallest:
             break
+    incumbent.run.root_nodes = incumbent.run.nodes  # the LP starts from the root again
     return graph.mask(search.arcs)
 
 

@@ -40,6 +40,7 @@ class Rounds:
 
     def __init__(self, rival: Rival, effort: Effort) -> None:
         self.rival, self.program, self.effort = rival, rival.program, effort
+        self.tally = self.program.run.tally
         self.values: list[float] = []
         self.before_columns, self.stalled = math.inf, False
         self.count = self.chase = self.subtours = 0
@@ -60,7 +61,7 @@ class Rounds:
         return loss, columns
 
     def add_subtours(self, prices: Prices) -> None:
-        self.subtours = self.program.separate_subtours()
+        self.subtours = self.tally.add_cuts("subtour", self.program.separate_subtours())
         self.chase, self.count = self.chase + 1 if self.subtours else 0, self.count + 1
         if self.chase == _LONGEST_CHASE:
             self.program.add_subtours(nested_subtours(self.program, prices))
@@ -78,7 +79,8 @@ class Rounds:
     def add_cuts(self, gap: float) -> int:
         violation = 0.0 if self.at_a_tree else self.effort.violation * gap
         added = self.rival.separate(max(violation, DUAL_TOLERANCE))
-        return added + sum(self.program.separate_sides().values())
+        counts = {self.rival.name: added} | self.program.separate_sides()
+        return sum(self.tally.add_cuts(family, count) for family, count in counts.items())
 
     def price_once_more(self, loss: float, gap: float) -> bool:
         """At the root, since all fixing rests on its last bound."""

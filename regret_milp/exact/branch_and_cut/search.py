@@ -49,8 +49,9 @@ class Search:
 
     def _work(self, nodes: Nodes) -> None:
         try:
-            while self._may_go_on() and (node := self._take()):
-                self._dive(nodes, node)
+            with self.run.tally.phase("search"):
+                while self._may_go_on() and (node := self._take()):
+                    self._dive(nodes, node)
         except BaseException:
             self.abandoned = True
             raise

@@ -5,7 +5,7 @@ Such a search takes a tenth as long as making an incumbent and a scaled problem 
 
 import numpy as np
 
-from regret_milp.arrays import FloatTable, Ints
+from regret_milp.arrays import Floats, FloatTable, Ints
 from regret_milp.kernels import kernel, subkernel
 from regret_milp.reductions.decomposition import Pieces, piece
 from regret_milp.reductions.parts import Parts, Standing, keep
@@ -28,7 +28,9 @@ def search_small_parts(parts: Parts) -> None:
     run, unsolved = parts.whole.run, parts.unsolved()
 
     def search(pieces: Pieces, standing: Standing, indices: Ints) -> None:
-        run.nodes += _search(pieces, standing, indices, NODE_WEIGHTS, run.gap)
+        gained = np.zeros(1)
+        run.nodes += _search(pieces, standing, indices, NODE_WEIGHTS, run.gap, gained)
+        run.tally.add_branching(gained[0])
 
     parts.solve_in_batches(
         search, unsolved[np.diff(parts.pieces.nodes_before)[unsolved] <= _MOST_NODES]
@@ -37,9 +39,14 @@ def search_small_parts(parts: Parts) -> None:
 
 @kernel
 def _search(
-    pieces: Pieces, standing: Standing, indices: Ints, weights: FloatTable, gap: float
+    pieces: Pieces,
+    standing: Standing,
+    indices: Ints,
+    weights: FloatTable,
+    gap: float,
+    gained: Floats,
 ) -> int:
-    """Returns the nodes of all searches."""
+    """Returns the nodes of all searches, and adds to `gained` what branching did for the bound."""
     nodes = 0
     for index in indices:
         graph, regret = piece(pieces, index), standing.regret[index]
@@ -55,11 +62,13 @@ def _search(
         share = 1 - (_STEP / regret if whole_numbers else 0.9 * gap)
         problem, stack = _root(_scaled(graph, size, regret), tree, share)
         height, _ = explore(problem, stack, 1, _ROOT_WEIGHTS.copy(), 1)
+        at_root = stack.bound[0] / SCALED_REGRET * regret if height else np.inf
         height, done = explore(problem, stack, height, weights, _MOST_SEARCH_NODES)
         keep(pieces, standing, index, scored(graph, graph.lower.copy(), problem.best))
         if not height:
             proved = 1.0 if whole_numbers else min(problem.floor[0] / problem.regret[0], 1.0)
             standing.bound[index] = proved * standing.regret[index]
+            gained[0] += max(standing.bound[index] - max(at_root, regret / 2), 0.0)
         nodes += done
     return nodes
 

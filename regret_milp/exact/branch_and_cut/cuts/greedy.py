@@ -30,6 +30,8 @@ _NODES_A_BAND = 8
 class GreedyCuts(CuttingPlanes):
     """A piece is the part of one edge's interval that lies in one band; each belongs to a term."""
 
+    name = "greedy"
+
     def __init__(self, program: TreeProgram, tree: Ints, graph: CostGraph | None = None) -> None:
         """`graph` may have other costs than the program's own, in the same order."""
         super().__init__(program)

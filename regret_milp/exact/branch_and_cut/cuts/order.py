@@ -47,6 +47,8 @@ class OrderCuts(CuttingPlanes):
     Orders differ from the ideal at few nodes, so the cuts on the loss are sparse.
     """
 
+    name = "order"
+
     def __init__(self, program: TreeProgram, tree: Ints) -> None:
         super().__init__(program)
         graph = self.graph = program.graph

@@ -17,6 +17,7 @@ class Rival:
     class itself adds nothing, which suits a search that only asks whether any tree meets the rules.
     """
 
+    name = ""  # of its family of cuts, in the statistics
     row_patience = 10  # solves for which an idle row is kept
     column_patience = 30
 

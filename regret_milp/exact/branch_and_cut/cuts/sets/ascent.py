@@ -112,6 +112,7 @@ class Ascent:
         program.sets.add(audit.sets)
         program.purge_rows()
         program.add_rows(rows)
+        self.run.tally.add_cuts("block", len(rows.constant))
         return self.estimate - audit.loss if self.regions else -np.inf
 
     def _audit(self, allowance: float, steps: int) -> Audit:

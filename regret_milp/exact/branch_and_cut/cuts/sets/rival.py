@@ -27,6 +27,7 @@ class SetRival(Rival):
     A subclass starts with Edmonds' rows for some tree, and keeps them, so that the LP is bounded.
     """
 
+    name = "block"
     row_patience = 20
     column_patience = 60
 

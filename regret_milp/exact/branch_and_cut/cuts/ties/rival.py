@@ -29,6 +29,7 @@ class PlateauRival(GreedyCuts):
     Each of `events` belongs to the cut in `cut_of`. The search branches on the single nodes.
     """
 
+    name = "plateau"
     row_patience = 10
     column_patience = 30
 
