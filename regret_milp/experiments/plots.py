@@ -112,8 +112,8 @@ def _column(panels: int, styles: dict[str, Any], *, sharex: bool) -> tuple[Figur
     longest = max((text_width(name, FONT_SIZE) for name in names), default=0)
     across = max(int(COLUMN_WIDTH / (longest + 0.6)), 1)
     height = PANEL_HEIGHT * panels + LEGEND_ROW * (1 + math.ceil(len(names) / across))
-    figure = sheet([])  # unlike a plain Figure, it shows in a notebook
-    figure.set(size_inches=(COLUMN_WIDTH, height), layout_engine="constrained", dpi=200)
+    figure = sheet([], dpi=300)  # unlike a plain Figure, it shows in a notebook
+    figure.set(size_inches=(COLUMN_WIDTH, height), layout_engine="constrained")
     lines = [Line2D([], [], **style) for style in styles.values()]
     place: dict[str, Any] = {"loc": "outside lower center", "ncols": across, "columnspacing": 1}
     legend = figure.legend(lines, [""] * len(lines), frameon=False, fontsize=FONT_SIZE, **place)

@@ -81,7 +81,7 @@ class _Sheet(Figure):
         return picture.getvalue()
 
 
-def sheet(rows: Sequence[Sequence[Panel]], caption: Sequence[str] = ()) -> Figure:
+def sheet(rows: Sequence[Sequence[Panel]], caption: Sequence[str] = (), dpi: float = 120) -> Figure:
     """Each row's panels side by side, unless that would make the sheet too wide.
 
     The sentences of `caption` stand above them all.
@@ -105,7 +105,7 @@ def sheet(rows: Sequence[Sequence[Panel]], caption: Sequence[str] = ()) -> Figur
     right = max(right, LEAST_CAPTION_WIDTH) if caption else right
     lines = [line for text in caption for line in _wrapped(text, right - 2 * MARGIN)]
     height = bottom + CAPTION_ROW * len(lines)
-    figure = _Sheet(figsize=(right, height), dpi=min(120, (MOST_PIXELS / right / height) ** 0.5))
+    figure = _Sheet(figsize=(right, height), dpi=min(dpi, (MOST_PIXELS / right / height) ** 0.5))
     for number, line in enumerate(lines):
         place = MARGIN / right, 1 - (MARGIN + CAPTION_ROW * number) / height
         figure.text(*place, line, fontsize=FONT_SIZE, **PLAIN_TEXT)
