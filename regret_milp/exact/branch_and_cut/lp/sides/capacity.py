@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Floats, Ints, IntTable, MaskTable
-from regret_milp.kernels import kernel
+from regret_milp.arrays import Floats, Ints, Mask, MaskTable
+from regret_milp.kernels import kernel, leaf
 from regret_milp.linear import Entries, LinearRows
 from regret_milp.programs.propagation import Lines, grouped_lines
 from regret_milp.trees.graph import ROOT
@@ -24,6 +24,7 @@ from .side import Side
 
 _LEAST_EXCESS = 0.01
 _MOST_CUTS = 40  # of each kind in a round
+_MOST_SEEDS = 200
 _MOST_GROWTH = 150  # nodes beyond Q
 
 
@@ -37,7 +38,7 @@ class CapacityCuts(Side):
 
     def __init__(self, ledger: Ledger, ways: Orientation, capacity: int) -> None:
         super().__init__(ledger, ways)
-        self.capacity = capacity
+        self.capacity, self.random = capacity, np.random.default_rng(0)
 
     def separate(self, x: Floats, support: Ints) -> int:
         graph, nodes = self.graph, self.graph.nodes
@@ -47,17 +48,14 @@ class CapacityCuts(Side):
         rootless = np.ones(nodes)
         if graph.free_root:
             rootless[head[tail == ROOT]] -= share[tail == ROOT]
-        sizes, excess = np.zeros(nodes, np.int64), np.zeros(nodes)
-        added = 0
+        added, seeds = 0, self.random.permutation(np.arange(1, nodes))[:_MOST_SEEDS]
         for multistar in (False, True)[: 2 - graph.free_root]:
-            orders = _grown_sets(
-                _Support(neighbours, rootless), self.capacity, multistar, sizes, excess
-            )
-            seeds = np.argsort(-excess, kind="stable")[: np.count_nonzero(excess > _LEAST_EXCESS)]
             sets = np.zeros((len(seeds), nodes), np.bool_)
-            line, place = (np.arange(orders.shape[1]) < sizes[seeds, None]).nonzero()
-            sets[line, orders[seeds[line], place]] = True
-            added += self._add(distinct(sets)[:_MOST_CUTS], multistar)
+            excess = _grow_sets(
+                _Support(neighbours, rootless), self.capacity, multistar, seeds, sets
+            )
+            order = np.argsort(-excess, kind="stable")[: np.count_nonzero(excess > _LEAST_EXCESS)]
+            added += self._add(distinct(sets[order])[:_MOST_CUTS], multistar)
         return added
 
     def _add(self, sets: MaskTable, multistar: bool) -> int:
@@ -82,42 +80,62 @@ class CapacityCuts(Side):
         return len(sets)
 
 
-@kernel
-def _grown_sets(
-    support: _Support, capacity: int, multistar: bool, sizes: Ints, excess: Floats
-) -> IntTable:
-    """From each seed, the nodes in the order in which they are most tied to those before.
+class _Growth(NamedTuple):
+    inside: Mask
+    tie: Floats  # x between each node and the set
+    sums: Floats  # x inside the set, x across its edge, and its share of a free root
 
-    `sizes` gets how many of them make the most violated row, and `excess` by how much.
+
+@leaf
+def _flip(support: _Support, growth: _Growth, node: int) -> None:
+    (first, other, share), (inside, tie, sums) = support.neighbours, growth
+    sign, inside[node] = -1.0 if inside[node] else 1.0, not inside[node]
+    sums[0] += sign * tie[node]
+    sums[1] -= 2 * sign * tie[node]
+    sums[2] += sign * (1 - support.rootless[node])
+    for entry in range(first[node], first[node + 1]):
+        tie[other[entry]] += sign * share[entry]
+        sums[1] += sign * share[entry]
+
+
+@leaf
+def _next_to_flip(support: _Support, growth: _Growth, leaving: bool, barred: int) -> int:
+    """The outsider that is most tied to the set, or the member that is least."""
+    best, most = ROOT, -np.inf
+    for node in range(1, len(growth.tie)):
+        merit = (growth.tie[node] + support.rootless[node]) * (-1 if leaving else 1)
+        if growth.inside[node] == leaving and merit > most and node != barred:
+            best, most = node, merit
+    return best
+
+
+@kernel
+def _grow_sets(
+    support: _Support, capacity: int, multistar: bool, seeds: Ints, sets: MaskTable
+) -> Floats:
+    """From each seed, the most violated set on the way, and by how much.
+
+    A set takes the node most tied to it. Then it drops its weakest, if a better one can come in.
     """
-    (first, other, share), nodes = support.neighbours, len(sizes)
-    orders = np.full((nodes, min(nodes - 1, capacity + _MOST_GROWTH)), 0)
-    tie, seen_by, frontier = np.zeros(nodes), np.full(nodes, -1), np.full(nodes, 0)
-    for seed in range(1, nodes):
-        frontier[0], tie[seed], seen_by[seed], waiting = seed, 0.0, seed, 1
-        inside = around = roots = excess[seed] = 0.0
-        for size in range(1, orders.shape[1] + 1):
-            if not waiting:
-                break
-            best = 0
-            for place in range(waiting):
-                node, rival = frontier[place], frontier[best]
-                if tie[node] + support.rootless[node] > tie[rival] + support.rootless[rival]:
-                    best = place
-            node, waiting = frontier[best], waiting - 1
-            orders[seed, size - 1], frontier[best] = node, frontier[waiting]
-            inside, roots = inside + tie[node], roots + 1 - support.rootless[node]
-            around -= 2 * tie[node]
-            for entry in range(first[node], first[node + 1]):
-                if seen_by[other[entry]] != seed:
-                    frontier[waiting], waiting = other[entry], waiting + 1
-                    seen_by[other[entry]], tie[other[entry]] = seed, 0.0
-                tie[other[entry]] += share[entry]
-                around += share[entry]
+    nodes, excess = sets.shape[1], np.zeros(len(seeds))
+    for row, seed in enumerate(seeds):
+        growth = _Growth(np.full(nodes, False), np.zeros(nodes), np.zeros(3))
+        sums, size, node = growth.sums, 0, seed
+        while node != ROOT and size < capacity + _MOST_GROWTH:
+            before = sums[0]
+            _flip(support, growth, node)
+            weakest = _next_to_flip(support, growth, True, seed)
+            if weakest != ROOT and sums[0] - growth.tie[weakest] > before + _LEAST_EXCESS:
+                _flip(support, growth, weakest)
+            else:
+                size += 1
             needed = (size + capacity - 1) // capacity
-            over = inside - (needed - 1) * roots - size + needed
+            over = sums[0] - (needed - 1) * sums[2] - size + needed
             if multistar:
-                over = inside - size + (around + size) / capacity
-            if over > excess[seed]:
-                sizes[seed], excess[seed] = size, over
-    return orders
+                over = sums[0] - size + (sums[1] + size) / capacity
+            if over > excess[row] + _LEAST_EXCESS:
+                excess[row] = over
+                for other in range(nodes):
+                    sets[row, other] = growth.inside[other]
+            node = _next_to_flip(support, growth, False, ROOT)
+    return excess
