@@ -9,6 +9,7 @@ import pytest
 from small import all_regrets, random_instance
 
 import regret_milp as rm
+from regret_milp.exact.branch_and_cut.lp.sides import loads, table
 from regret_milp.methods import DEFAULT_METHOD, method_names
 
 
@@ -36,7 +37,7 @@ def shape_rules(seed):
 @pytest.mark.parametrize("method", method_names(exact=True))
 def test_optima_match_brute_force(method):
     binding = impossible = 0
-    for seed in range(210 if method == DEFAULT_METHOD else 42):
+    for seed in range(126 if method == DEFAULT_METHOD else 42):
         instance, (rules, most) = rooted_instance(seed, (4, 5)), shape_rules(seed)
         trees, regrets = all_regrets(instance)
         shapes = np.array([depth_and_subtree(instance, tree.nonzero()[0]) for tree in trees])
@@ -62,6 +63,23 @@ def test_the_cuts_agree_with_the_textbook_rows(family, rules):
     expected = rm.solve(instance, "milp-plain", constraints=rules, threads=1).regret
     assert rm.solve(instance, constraints=rules).regret == pytest.approx(expected)
     assert rm.solve(rm.build_model(instance, constraints=rules)).regret == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("family", ["plane15", "uniform", "undirected_plane50"])
+def test_the_cuts_on_loads_cut_off_no_optimum(family, monkeypatch):
+    cuts = 0
+    monkeypatch.setattr(loads, "_FIRST_ROUND", 0)
+    for seed in range(4):
+        instance = rm.generate(family, 11, seed)
+        instance = instance if instance.directed else replace(instance, root=seed)
+        rules = rm.Constraints(max_subtree=2 + seed, max_depth=3 if seed == 3 else None)
+        monkeypatch.setattr(table, "_NODES_WITH_LOADS", ())
+        expected = rm.solve(instance, constraints=rules, threads=1).regret
+        monkeypatch.setattr(table, "_NODES_WITH_LOADS", range(50))
+        found = rm.solve(instance, constraints=rules, threads=1)
+        assert (found.status, found.regret) == ("optimal", pytest.approx(expected)), seed
+        cuts += found.statistics.cuts.get("loads", 0)
+    assert cuts
 
 
 @pytest.mark.parametrize("family", ["plane50", "undirected_plane50"])

@@ -11,6 +11,7 @@ from .tolerances import DUAL_TOLERANCE
 # Shares of the gap between the LP's value and the cutoff:
 _ALLOWANCE = 0.1  # what missing columns may cost the bound
 _WORTHWHILE_FALL = 0.2  # new columns that move the value less wait until after the next cuts
+_GAP_WITH_SIDE_CUTS = 0.05  # they gain slowly but for long, and branching makes up for few of them
 _LONGEST_CHASE = 5  # rounds in which subtours just move on, before all are ruled out at once
 
 
@@ -43,7 +44,7 @@ class Rounds:
         self.tally = self.program.run.tally
         self.values: list[float] = []
         self.before_columns, self.stalled = math.inf, False
-        self.count = self.chase = self.subtours = 0
+        self.count = self.chase = self.subtours = self.side_cuts = 0
 
     @property
     def at_a_tree(self) -> bool:
@@ -72,6 +73,8 @@ class Rounds:
         value, telling = self.program.value, not self.subtours or self.count > self.effort.patience
         if telling and value - prices.bound <= _ALLOWANCE * gap:
             self.values.append(value)
+            if self.effort.at_root and self.side_cuts:
+                gap *= _GAP_WITH_SIDE_CUTS
             self.stalled = len(self.program.fractional) > 0 and self.effort.stalled(
                 self.values, gap
             )
@@ -79,7 +82,8 @@ class Rounds:
     def add_cuts(self, gap: float) -> int:
         violation = 0.0 if self.at_a_tree else self.effort.violation * gap
         added = self.rival.separate(max(violation, DUAL_TOLERANCE))
-        counts = {self.rival.name: added} | self.program.separate_sides()
+        sides = self.program.separate_sides()
+        self.side_cuts, counts = sum(sides.values()), {self.rival.name: added} | sides
         return sum(self.tally.add_cuts(family, count) for family, count in counts.items())
 
     def price_once_more(self, loss: float, gap: float) -> bool:

@@ -11,8 +11,8 @@ from regret_milp.run import Run
 
 from ..tolerances import ZERO
 
-# In place of a column's arc: the rival's, a model's own, and those of `LayeredCuts`.
-RIVAL, OWN, COPY, SHORTFALL = -1, -2, -3, -4
+# In place of a column's arc: the rival's, a model's own, and arcs' copies by depth or load.
+RIVAL, OWN, DEPTH, LOAD = -1, -2, -3, -4
 
 
 class Kind(IntEnum):
@@ -23,7 +23,9 @@ class Kind(IntEnum):
     USER = 4
     CAPACITY = 5
     LAYERED = 6
-    SHARE = 7  # of an arc's x among its copies
+    DEPTH_SHARE = 7  # of an arc's x among its copies
+    LOADED = 8
+    LOAD_SHARE = 9
 
 
 class Ledger:

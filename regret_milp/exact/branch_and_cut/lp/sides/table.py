@@ -7,8 +7,12 @@ from ..open_arcs import Orientation
 from ..whole_columns import WholeColumns
 from .capacity import CapacityCuts
 from .depth import LayeredCuts
+from .loads import LoadCuts
 from .side import Side
 from .user_rows import UserRows
+
+# Smaller problems are proved sooner without the loads' LP, and for larger ones it is too slow.
+_NODES_WITH_LOADS, _LOADS = range(50, 300), range(2, 31)
 
 
 def sides_of(
@@ -22,4 +26,7 @@ def sides_of(
         sides.append(LayeredCuts(ledger, ways, rules.shape.depth))
     if rules.shape and rules.shape.subtree < nodes - 1:
         sides.append(CapacityCuts(ledger, ways, rules.shape.subtree))
+        pays = nodes in _NODES_WITH_LOADS and rules.shape.subtree in _LOADS
+        if pays and not ways.graph.free_root:
+            sides.append(LoadCuts(ledger, ways, rules.shape.subtree))
     return sides
