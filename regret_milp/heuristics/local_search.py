@@ -30,7 +30,7 @@ def local_search(incumbent: Incumbent) -> None:
         return
     if incumbent.rules.coupled:
         search, before = RuledSearch(incumbent), math.inf
-        while incumbent.regret < before:
+        while incumbent.regret < before and not incumbent.finished():
             before = incumbent.regret
             search.improve(incumbent.tree, effort=2)
         return

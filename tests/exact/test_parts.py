@@ -8,7 +8,8 @@ import pytest
 import regret_milp as rm
 from regret_milp.exact.branch_and_cut import method, parts
 from regret_milp.incumbent import Incumbent
-from regret_milp.reductions.canonical import canonical_graph
+from regret_milp.reductions.canonical import canonical_graph, canonical_tree
+from regret_milp.reductions.parts import Parts
 from regret_milp.run import Run
 
 BLOCKS = [rm.generate("undirected_unit", 14, seed) for seed in range(6)]
@@ -91,3 +92,12 @@ def test_small_parts_get_the_optimum_that_the_lp_gives(family, monkeypatch):
     found = [rm.solve(instance).regret for instance in instances]
     monkeypatch.setattr(parts, "search_small_parts", lambda _: None)
     assert found == pytest.approx([rm.solve(instance).regret for instance in instances], rel=1e-6)
+
+
+@pytest.mark.parametrize("family", ["plane50", "undirected_plane50"])
+def test_parts_begin_from_a_start_that_beats_the_midpoint(family):
+    best = rm.solve(instance := rm.generate(family, 60))
+    whole = Incumbent(canonical_graph(instance), Run(interrupted=True))
+    whole.start_at_midpoint()
+    assert whole.offer(canonical_tree(instance, whole.graph, np.array(best.arcs)))
+    assert Parts(whole).standing.regret.sum() == pytest.approx(best.regret)

@@ -21,7 +21,10 @@ from .tolerances import ZERO
 
 _MOST_REMEMBERED = 100_000
 # A rounded tree seldom keeps the rules, so an LP that takes long shares its time with a search.
-_LP_WORK_ALONE, _RULED_SHARE = 3_000_000, 0.15
+_LP_WORK_ALONE, _RULED_SHARE = (
+    3_000_000,
+    0.1,
+)  # and the gap on top: then the tree is all that counts
 # A bound that passes a multiple of the step by less than either may owe that to rounding:
 _SHARE_OF_A_STEP, _LEAST_ROUNDING = 1e-5, 100 * ZERO
 
@@ -103,7 +106,8 @@ class Bounder:
         incumbent, rules = self.incumbent, self.incumbent.rules
         work = incumbent.run.lp_work - self._work_before - _LP_WORK_ALONE
         if rules.coupled and len(tree) and work > 0:
-            self._ruled.keep_pace(tree, _RULED_SHARE * work)
+            gap = 1 - incumbent.bound / incumbent.regret if incumbent.regret else 0.0
+            self._ruled.keep_pace(tree, (_RULED_SHARE + gap) * work)
         key = hash((*np.sort(tree).tolist(), polish))
         if not len(tree) or key in self._rounded:
             return

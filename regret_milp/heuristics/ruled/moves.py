@@ -9,6 +9,7 @@ from regret_milp.kernels import inlined, leaf
 from regret_milp.trees.graph import ROOT, CostGraph, both_ways
 
 _MODULUS = 2**31 - 1
+_FROM_THE_ROOT = 0.05  # under a limit these arcs matter, however dear
 _NEIGHBOURS = 12  # that a node may adopt
 
 
@@ -65,11 +66,13 @@ def propose(ways: Ways, tree: Hanging, cost: Floats, move: Move) -> int:
     choices, chance = ways.first[node + 1] - ways.first[node], draw(move)
     # Mostly one of the cheapest, but a limit may call for any.
     rank = int(chance * (min(choices, 6) if draw(move) < 0.6 else chance * choices))
-    arc = move.arcs[0] = ways.first[node] + rank
-    if arc == tree.arc[node]:
+    arc, kind = ways.first[node] + rank, draw(move)
+    if draw(move) < _FROM_THE_ROOT:
+        arc = _between(ways, ROOT, node)
+    if arc < 0 or arc == tree.arc[node]:
         return 0
-    kind = draw(move)
-    if ways.free_root and ways.tail[arc] == ROOT:
+    move.arcs[0] = arc
+    if ways.tail[arc] == ROOT and (ways.free_root or draw(move) < 0.5):
         return _reverse(ways, tree, move, len(tree.arc))
     if kind < 0.45:
         return 1
@@ -94,23 +97,31 @@ def _reverse(ways: Ways, tree: Hanging, move: Move, steps: int) -> int:
 
 @leaf
 def _move_alone(ways: Ways, tree: Hanging, cost: Floats, move: Move) -> int:
-    """A node that rises adopts the deeper ones that gain by it. Any other leaves its children."""
+    """A node may leave its children behind, and adopt those that gain by it and sink little."""
     node, parent, count = ways.head[move.arcs[0]], ways.tail[move.arcs[0]], 1
-    if tree.depth[parent] + 1 < tree.depth[node] and draw(move) < 0.7:
+    rises, kind = tree.depth[parent] + 1 < tree.depth[node], draw(move)
+    keeps_children = rises and kind < 0.5
+    if not keeps_children:
+        stay_in_branch = draw(move) < 0.5
+        for child in range(1, len(tree.arc)):
+            if tree.parent[child] == node:
+                arc = (
+                    _between(ways, tree.parent[node], child)
+                    if stay_in_branch
+                    else _no_deeper(ways, tree, child)
+                )
+                if arc >= 0:
+                    move.arcs[count], count = arc, count + 1
+    if kind < 0.5:
         start = ways.first_outward[node]
         for arc in ways.outward[start : min(ways.first_outward[node + 1], start + _NEIGHBOURS)]:
             child = ways.head[arc]
-            gains = cost[ways.edge[arc]] < cost[ways.edge[tree.arc[child]]]
-            if gains and tree.depth[child] > tree.depth[parent] + 1:
-                move.arcs[count], count = arc, count + 1
-        return count
-    stay_in_branch = draw(move) < 0.4
-    for child in range(1, len(tree.arc)):
-        if tree.parent[child] == node:
-            arc = _between(ways, tree.parent[node], child)
-            if not stay_in_branch:
-                arc = _no_deeper(ways, tree, child)
-            if arc >= 0:
+            fits = (
+                tree.depth[child] > tree.depth[parent] + 1
+                if keeps_children
+                else tree.parent[child] == parent
+            )
+            if fits and cost[ways.edge[arc]] < cost[ways.edge[tree.arc[child]]]:
                 move.arcs[count], count = arc, count + 1
     return count
 

@@ -47,7 +47,7 @@ def start_within_rules(incumbent: Incumbent, cost: Floats, efforts: tuple[float,
     if incumbent.tree is None and rules.coupled and len(tree):
         search = RuledSearch(incumbent)
         for effort in efforts or _EFFORTS:
-            if incumbent.tree is None:
+            if incumbent.tree is None and not incumbent.finished():
                 search.improve(tree, effort)
 
 
