@@ -20,10 +20,12 @@ _FEW_NODES = 250  # with no more, branching soon pays better than further rounds
 _MOST_UNDIVIDED, _FIRST_REGION = 900, 350  # nodes
 _MOST_NODES_ROUNDED = 2000  # on more, a local search takes longer than a round
 _SETTLED_ROUND = 8  # after which a first good bound is due
+_PATIENCE, _LAST_PATIENCE = 3, 16  # rounds, before regions grow, and before the simplex takes over
 _ROUNDS_A_SETTLING = 4  # about what one costs
 # Shares of the gap:
 _ALLOWANCE, _ROUGH_ALLOWANCE = 0.03, 0.4  # what light sets may cost a last bound, and a first
 _WORTHWHILE = 0.05  # what the last third of the rounds must have gained
+_MISSED = 0.2  # what settling may cost the rounds' estimate
 _TOO_HARD = 5.0  # regions are too large if an audit's third try is still this unsure
 
 
@@ -35,7 +37,7 @@ class SoftRoot:
         order = np.argsort(np.argsort(graph.upper)) / graph.arcs - graph.mask(incumbent.tree)
         self.tree = cheapest_tree_at_any_cost(graph, np.where(is_open, order, np.inf))
         self.bounder, self.graph, self.rounds = bounder, graph, 0
-        self.ascent = Ascent(incumbent, is_open, self.tree)
+        self.ascent, self.settling_took = Ascent(incumbent, is_open, self.tree), 0.0
 
     def climb(self) -> SoftProgram:
         """Until rounds stop paying. Regions double each time that they do."""
@@ -68,25 +70,36 @@ class SoftRoot:
             began = run.seconds
             ascent.converge()
             estimates.append(ascent.estimate)
-            back = max(len(estimates) // 3, 3)
+            back = max(
+                len(estimates) // 3, _PATIENCE if len(ascent.regions) > 1 else _LAST_PATIENCE
+            )
             gain = max(estimates[-2:]) - max(estimates[:-back][-2:], default=-math.inf)
             stalled = self.rounds > _SMALL_ROUNDS and gain <= _WORTHWHILE * ascent.gap
-            late, converged = run.seconds_left < _ROUNDS_A_SETTLING * lasted, run.seconds
-            if stalled or late:
-                self._settle(_ALLOWANCE)
+            needed, converged = max(_ROUNDS_A_SETTLING * lasted, self.settling_took), run.seconds
+            if stalled or run.seconds_left < needed:
+                if self._settles_for_good() and stalled:
+                    return True
+                estimates.clear()
             elif self.rounds == _SETTLED_ROUND and not self._settle(_ROUGH_ALLOWANCE):
                 self.rounds += 1
                 return False
-            if stalled:
-                return True
             began += run.seconds - converged
             self._add_rows(MEMBERS if self.rounds >= _SMALL_ROUNDS else _FREE_BLOCKS[-1])
             lasted = run.seconds - began
 
+    def _settles_for_good(self) -> bool:
+        """Not if it met sets that the rounds had missed, which further rounds can now pay for."""
+        incumbent, estimate = self.bounder.incumbent, self.ascent.estimate
+        before, began = incumbent.bound, incumbent.run.seconds
+        self._settle(_ALLOWANCE)
+        self.settling_took, gap = incumbent.run.seconds - began, incumbent.regret - incumbent.bound
+        missed, gain = estimate - incumbent.bound, incumbent.bound - before
+        return missed <= _MISSED * gap or gain <= _WORTHWHILE * gap
+
     def _settle(self, share: float) -> bool:
         """Whether the regions are small enough."""
         gap = self.ascent.gap
-        for step, (bound, audit) in enumerate(self.ascent.settling(share * gap)):
+        for step, (bound, audit) in enumerate(self.ascent.settling(share)):
             self.bounder.prove(bound)
             if share == _ROUGH_ALLOWANCE and step == 1 and audit.unsure > _TOO_HARD * gap:
                 return False

@@ -70,16 +70,17 @@ class Ascent:
         self.program.descend(_SWEEPS, _DRIFT)
         self.estimate = self.program.bound()
 
-    def settling(self, allowance: float) -> Iterator[tuple[float, Audit]]:
-        """Hold the weights still, and add light sets until they cost the bound no more than this.
+    def settling(self, share: float) -> Iterator[tuple[float, Audit]]:
+        """Hold the weights still, and add light sets until they cost only this share of the gap.
 
         Yields each valid bound, while the program still has the duals that give it.
         """
         program, steps = self.program, _FIRST_STEPS
         for _ in range(_MOST_SETTLING):
             program.descend(_SWEEPS, 0.0)
-            audit = self._audit(allowance / 2, steps)
             self.estimate = program.bound()
+            allowance = share * self.gap
+            audit = self._audit(allowance / 2, steps)
             yield self.estimate - audit.loss, audit
             if audit.unsure > audit.loss / 2 and steps < _MOST_STEPS and audit.loss > allowance:
                 steps *= 4
