@@ -32,14 +32,9 @@ SEEDS_OF_SIZE = {10: 4, 15: 4, 20: 4, 30: 4, 50: 4, 100: 4, 200: 2}
 NETWORKS = ("road", "grid", "clusters", "unit4", "unit8", "split")  # and their undirected twins
 NETWORK_SEEDS_OF_SIZE = {10: 4, 20: 2}
 LARGEST = [
-    *(f"{name}-{seed}" for name in ("road-100", "road-200", "grid-49") for seed in (1, 2)),
-    "road-500-1",
-    "road-1000-1",
-    "grid-100-1",
-    "grid-400-1",
+    "road-100-1",
+    "road-100-2",
     "clusters-100-1",
-    "clusters-200-1",
-    "unit4-100-1",
     "split-100-1",
     "undirected_road-1000-1",
     "undirected_grid-100-1",

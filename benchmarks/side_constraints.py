@@ -23,7 +23,7 @@ DEPTH, SUBTREE = 5, 8
 INSTANCES = {
     "variables": [f"{family}-100-{seed}" for family in ("plane15", "uniform") for seed in (1, 2)],
     "shapes": [f"{family}-{nodes}-1" for nodes in (30, 100) for family in ("plane15", "uniform")],
-    "solvers": ["plane15-14-1", "uniform-14-1"],
+    "solvers": [f"{family}-{nodes}-1" for nodes in (12, 20) for family in ("plane15", "uniform")],
 }
 
 
@@ -148,8 +148,9 @@ def solvers(instance, limit):
             ]
         if max(run[2] for run in runs) > min(run[1] for run in runs) * (1 + 1e-5):
             raise SystemExit(f"{instance.name}, {name}: the solvers disagree: {runs}")
-        others = [run[0] / runs[0][0] for run in runs[1:] if proved(run)]
-        yield name, *map(cell, runs), f"{min(others):.0f}" if others else ""
+        faster = min(runs[1:], key=lambda run: (not proved(run), run[0]))
+        ratio = f"{'' if proved(faster) else 'over '}{faster[0] / runs[0][0]:.0f}"
+        yield name, *map(cell, runs), ratio if proved(runs[0]) else ""
 
 
 TABLES = {
