@@ -72,3 +72,16 @@ def test_tables_with_too_few_rows_promise_nothing():
     fit = rm.fit(random.integers(8, size=(400, 3)), order=2)
     trust = assess(fit.intervals, fit.solution, fit.point_solution, seed=0)
     assert trust.point_loss_bound > np.log(8) and trust.support.max() < 0.7
+
+
+def test_a_tree_gets_no_credit_for_a_drift_that_the_record_has_not_shown():
+    """The robust tree often takes the arc back from the slow target, for its high upper end."""
+    network, random = VarNetwork([[0.3, 0], [0.8, 0.998]]), np.random.default_rng(2)
+    backward = 0
+    for _ in range(20):
+        data = network.sample(5000, seed=random) + [0, 3] * random.normal(size=(5000, 2))
+        fit = rm.fit(data, order=1)
+        if fit.solution.edges == [(1, 0)]:
+            backward += 1
+            assert fit.loss_bound > fit.intervals.estimate[0, 1] - fit.intervals.estimate[1, 0]
+    assert backward >= 5
