@@ -82,7 +82,7 @@ class _KernelCompiler(compiler.Compiler):
 
 @functools.cache
 def _announce() -> None:
-    print("regret-milp: compiling kernels, once; this takes up to 30 s.", file=sys.stderr)
+    print("regret-milp: compiling kernels, once; this takes up to a minute.", file=sys.stderr)
 
 
 class _CalleeCompiler(compiler.Compiler):
