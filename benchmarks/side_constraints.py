@@ -127,8 +127,11 @@ def shapes(instance, limit):
         ("max_subtree", SUBTREE, subtree_by_hand),
     ):
         rule = ours(model_of(instance, {name: most}), limit)
-        hand = ours(model_of(instance, by_hand), limit / 6)
-        yield f"`{name}={most}`", f"{rule[1]:.5g}", cell(rule), f"{hand[1] / rule[1] - 1:.1%}"
+        try:
+            excess = f"{ours(model_of(instance, by_hand), limit / 6)[1] / rule[1] - 1:.1%}"
+        except rm.NoTreeError:
+            excess = "no tree"
+        yield f"`{name}={most}`", f"{rule[1]:.5g}", cell(rule), excess
 
 
 def solvers(instance, limit):
