@@ -40,7 +40,10 @@ WITHOUT = {
     "presolve and parts": (f"{SEARCH}.method.solve_by_parts", lambda whole, solve: solve(whole)),
     "the quick search": (f"{SEARCH}.method.quick_search", lambda b: b.incumbent.rules.allowed),
     "the set LP": (f"{SEARCH}.root.FAMILIES", FAMILIES | {"block": ONLY_ORDER}),
-    "first-order rounds": (f"{SEARCH}.soft_root.SoftRoot.climb", lambda self: self.ascent.program),
+    "first-order rounds": (
+        f"{SEARCH}.soft_root.SoftRoot.climb",
+        lambda self: (self.ascent.program, 2),
+    ),
     "pricing of arcs": (f"{SEARCH}.root._FIRST_ARCS", 10**6),
     "bands of costs": (f"{SEARCH}.cuts.greedy._MOST_BANDS", 1),
     "subtours from Edmonds' dual": (f"{SEARCH}.rounds._LONGEST_CHASE", -1),

@@ -48,6 +48,7 @@ def fit(
     - the keywords of `estimators.directed_information` (`order`, `model`, `same_step`, `given`,
       `season`, ...), or of `estimators.mutual_information`.
 
+    >>> import numpy as np
     >>> x, y, z = np.random.default_rng(0).normal(size=(3, 2000))
     >>> y[1:] += x[:-1]
     >>> z[1:] += y[:-1]

@@ -113,7 +113,7 @@ def attachments(graph, block):
 def set_rival(incumbent):
     is_open = incumbent.rules.allowed
     soft = SoftProgram(incumbent.graph, is_open, incumbent.tree)
-    return BlockRival(first_program(incumbent, is_open), soft)
+    return BlockRival(first_program(incumbent, is_open), soft, MEMBERS)
 
 
 @pytest.mark.parametrize("family", ["var_spatial", "plane50", None])

@@ -72,9 +72,10 @@ def _by_orders(bounder: Bounder, is_open: Mask) -> None:
 
 
 def _by_blocks(bounder: Bounder, is_open: Mask) -> None:
-    incumbent, soft = bounder.incumbent, SoftRoot(bounder, is_open).climb()
+    incumbent, (soft, largest) = bounder.incumbent, SoftRoot(bounder, is_open).climb()
     if not incumbent.closed:
-        search_by_lp(bounder, BlockRival(first_program(incumbent, is_open), soft), incumbent.bound)
+        rival = BlockRival(first_program(incumbent, is_open), soft, largest)
+        search_by_lp(bounder, rival, incumbent.bound)
 
 
 def _has_plateau(bounder: Bounder) -> bool:

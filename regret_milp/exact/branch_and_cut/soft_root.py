@@ -14,9 +14,12 @@ from .cuts.sets.block import MEMBERS
 from .cuts.sets.regions import dependencies, region_levels
 from .cuts.sets.soft_program import SoftProgram
 
-_FREE_BLOCKS = (1, 2, 4)  # in the first rounds, where the rival shows where borders should lie
+# The largest block of each of the first rounds, in which the rival shows where borders should lie.
+_FREE_BLOCKS = (1, 2, 4)
 _SMALL_ROUNDS = 5  # before blocks of full size
-_FEW_NODES = 250  # with no more, branching soon pays better than further rounds
+# On so few nodes the simplex method is quick, unless it is handed the dense rows of large blocks.
+_FEW_NODES, _BLOCKS_OF_FEW = 320, (1, *[2] * 7)
+_BLOCKS_OF_TIES = (1, 2, *[4] * 6)  # where pairs gain next to nothing
 _MOST_UNDIVIDED, _FIRST_REGION = 900, 350  # nodes
 _MOST_NODES_ROUNDED = 2000  # on more, a local search takes longer than a round
 _SETTLED_ROUND = 8  # after which a first good bound is due
@@ -39,21 +42,19 @@ class SoftRoot:
         self.bounder, self.graph, self.rounds = bounder, graph, 0
         self.ascent, self.settling_took = Ascent(incumbent, is_open, self.tree), 0.0
 
-    def climb(self) -> SoftProgram:
-        """Until rounds stop paying. Regions double each time that they do."""
+    def climb(self) -> tuple[SoftProgram, int]:
+        """Until rounds stop paying. Returns the program, and the size of blocks to go on with."""
         graph, ascent, undivided = self.graph, self.ascent, np.zeros(self.graph.nodes, np.int64)
-        if graph.nodes <= _FEW_NODES:
+        sizes = _FREE_BLOCKS
+        if few := graph.nodes <= _FEW_NODES:
             ascent.divide(undivided)
-        for largest in _FREE_BLOCKS:
+            sizes = _BLOCKS_OF_TIES if self.bounder.step else _BLOCKS_OF_FEW
+        for largest in sizes:
             ascent.converge()
             self._add_rows(largest)
-        if graph.nodes <= _FEW_NODES:
-            while self.rounds < _SETTLED_ROUND:
-                ascent.converge()
-                self._add_rows(_FREE_BLOCKS[-1])
-            ascent.converge()
-            return ascent.program
         ascent.converge()
+        if few:
+            return ascent.program, sizes[-1]
         # A region must not rest on a free root's arcs, of which a tree has only one.
         ways = graph.subgraph((graph.tail != ROOT) | (not graph.free_root) | graph.mask(self.tree))
         links = dependencies(ways, ascent.program.rows.blocks, ascent.program.weight)
@@ -61,7 +62,7 @@ class SoftRoot:
         while size < min(too_hard, 2 * graph.nodes) and not self.bounder.incumbent.closed:
             ascent.divide(region_levels(ways, links, size) if size < graph.nodes else undivided)
             size, too_hard = (2 * size, too_hard) if self._rounds() else (size * 5 // 8, size)
-        return ascent.program
+        return ascent.program, _FREE_BLOCKS[-1]
 
     def _rounds(self) -> bool:
         """Until they stall. Returns False as soon as the regions prove too hard to audit."""

@@ -15,8 +15,8 @@ _MOVED = 0.1  # blocks are sought again around a node once x has changed by this
 
 
 class BlockRival(SetRival):
-    def __init__(self, program: TreeProgram, soft: SoftProgram) -> None:
-        """With the arcs, rows and sets that `soft` has."""
+    def __init__(self, program: TreeProgram, soft: SoftProgram, largest: int) -> None:
+        """With the arcs, rows and sets that `soft` has, and at first no block above `largest`."""
         super().__init__(program)
         program.add_arcs(np.flatnonzero(soft.in_play))
         program.add_subtours(soft.subtours.table())
@@ -24,7 +24,7 @@ class BlockRival(SetRival):
         self.add_rows(soft.rows.where(~soft.kept_rows))
         self.add_sets(soft.sets.family.sets)
         self.centre = soft.duals.copy()
-        self.searched_at, self.largest = np.full(self.graph.arcs, -1.0), MEMBERS // 2
+        self.searched_at, self.largest = np.full(self.graph.arcs, -1.0), largest
 
     def strengthen(self) -> bool:
         if self.largest >= MEMBERS:
