@@ -45,7 +45,7 @@ class SoftRoot:
     def climb(self) -> tuple[SoftProgram, int]:
         """Until rounds stop paying. Returns the program, and the size of blocks to go on with."""
         graph, ascent, undivided = self.graph, self.ascent, np.zeros(self.graph.nodes, np.int64)
-        sizes = _FREE_BLOCKS
+        sizes: tuple[int, ...] = _FREE_BLOCKS
         if few := graph.nodes <= _FEW_NODES:
             ascent.divide(undivided)
             sizes = _BLOCKS_OF_TIES if self.bounder.step else _BLOCKS_OF_FEW

@@ -21,7 +21,7 @@ from .node_rows import NO_ROWS, Rows, node_rows
 from .ragged import Ragged, grouped
 from .sweeps import SetColumns, Springs, TreeColumns, sweep
 
-_FIRST_ARCS, _FIRST_ROWS = 8, 3  # for each node
+_FIRST_ARCS, _FIRST_ROWS = 5, 3  # for each node
 _FAINT = 1e-4  # a row of less weight is left out of the search for sets
 _IN_USE = 1e-3  # a row of less weight counts as idle
 _ROW_PATIENCE, _SET_PATIENCE = 3, 3  # purges that an idle one survives
