@@ -1,13 +1,14 @@
 """The searches for light sets against every set, and the first-order bounds against the optimum."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from small import random_instance
 
 import regret_milp as rm
-from regret_milp.exact.branch_and_cut import soft_root
+from regret_milp.exact.branch_and_cut import method, root, small_parts, soft_root
 from regret_milp.exact.branch_and_cut.bounding import Bounder
 from regret_milp.exact.branch_and_cut.cuts.sets.audit import Auditor
 from regret_milp.exact.branch_and_cut.cuts.sets.block import MEMBERS, WIDTH
@@ -137,3 +138,15 @@ def test_bounds_come_close_to_larger_optima_from_below(family, any_size):
     any_size(15)
     instance = rm.generate(family, 36, 5)
     assert 0.85 < bounds(instance)[1].max() / rm.solve(instance, threads=1).regret <= 1 + 1e-9
+
+
+def test_whole_weights_are_solved_at_any_size(any_size, monkeypatch):
+    road = rm.generate("road", 36, 5)
+    instance = replace(road, lower=np.round(50 * road.lower), upper=np.round(50 * road.upper))
+    any_size(15)
+    monkeypatch.setattr(root, "FAMILIES", {"block": root.FAMILIES["block"]._replace(suits=bool)})
+    monkeypatch.setattr(method, "quick_search", lambda bounder: bounder.incumbent.rules.allowed)
+    monkeypatch.setattr(small_parts, "_MOST_NODES", 0)
+    solution = rm.solve(instance, threads=1)
+    monkeypatch.undo()
+    assert (solution.status, solution.regret) == ("optimal", rm.solve(instance).regret)

@@ -20,6 +20,7 @@ from .rounds import Effort, Rounds
 from .tolerances import ZERO
 
 _MOST_REMEMBERED = 100_000
+_TIED_STEPS = 2.5
 # A rounded tree seldom keeps the rules, so an LP that takes long shares its time with a search.
 _LP_WORK_ALONE, _RULED_SHARE = (
     3_000_000,
@@ -52,6 +53,12 @@ class Bounder:
             regret * (1 - 0.9 * self.incumbent.run.gap),
             regret - self.step + 2 * self._rounding,
         )
+
+    @property
+    def is_tied(self) -> bool:
+        """Whether the intervals are so few steps wide that many trees and duals tie."""
+        graph = self.incumbent.graph
+        return (graph.upper - graph.lower).max() < _TIED_STEPS * self.step
 
     @cached_property
     def _ruled(self) -> RuledSearch:

@@ -24,7 +24,6 @@ from .soft_root import SoftRoot
 _FIRST_ARCS = 4  # into each node; the rest are priced in
 # Order cuts do not close a gap of this share, or of the mean regret of so many nodes.
 _WIDE_GAP, _WIDE_GAP_IN_NODES = 0.1, 30
-_TIED_STEPS = 2.5  # nor do they cope with intervals that are all narrower than so many steps
 _LEAST_TWO_WAY = 2.0
 
 
@@ -88,8 +87,7 @@ def _gap_is_wide(bounder: Bounder) -> bool:
     incumbent, graph = bounder.incumbent, bounder.incumbent.graph
     wide = min(_WIDE_GAP, _WIDE_GAP_IN_NODES / graph.nodes)
     searched = graph.directed and not incumbent.rules.coupled
-    tied = (graph.upper - graph.lower).max() < _TIED_STEPS * bounder.step
-    return searched and (tied or incumbent.bound < (1 - wide) * incumbent.regret)
+    return searched and (bounder.is_tied or incumbent.bound < (1 - wide) * incumbent.regret)
 
 
 def _hedges_on_direction(program: TreeProgram) -> bool:

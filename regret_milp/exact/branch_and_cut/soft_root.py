@@ -17,9 +17,8 @@ from .cuts.sets.soft_program import SoftProgram
 # The largest block of each of the first rounds, in which the rival shows where borders should lie.
 _FREE_BLOCKS = (1, 2, 4)
 _SMALL_ROUNDS = 5  # before blocks of full size
-# On so few nodes the simplex method is quick, unless it is handed the dense rows of large blocks.
+# On so few nodes the simplex method is quick, but for ties and the dense rows of large blocks.
 _FEW_NODES, _BLOCKS_OF_FEW = 320, (1, *[2] * 7)
-_BLOCKS_OF_TIES = (1, 2, *[4] * 6)  # where pairs gain next to nothing
 _MOST_UNDIVIDED, _FIRST_REGION = 900, 350  # nodes
 _MOST_NODES_ROUNDED = 2000  # on more, a local search takes longer than a round
 _SETTLED_ROUND = 8  # after which a first good bound is due
@@ -45,16 +44,14 @@ class SoftRoot:
     def climb(self) -> tuple[SoftProgram, int]:
         """Until rounds stop paying. Returns the program, and the size of blocks to go on with."""
         graph, ascent, undivided = self.graph, self.ascent, np.zeros(self.graph.nodes, np.int64)
-        sizes: tuple[int, ...] = _FREE_BLOCKS
-        if few := graph.nodes <= _FEW_NODES:
+        if few := graph.nodes <= _FEW_NODES and not self.bounder.is_tied:
             ascent.divide(undivided)
-            sizes = _BLOCKS_OF_TIES if self.bounder.step else _BLOCKS_OF_FEW
-        for largest in sizes:
+        for largest in _BLOCKS_OF_FEW if few else _FREE_BLOCKS:
             ascent.converge()
             self._add_rows(largest)
         ascent.converge()
         if few:
-            return ascent.program, sizes[-1]
+            return ascent.program, _BLOCKS_OF_FEW[-1]
         # A region must not rest on a free root's arcs, of which a tree has only one.
         ways = graph.subgraph((graph.tail != ROOT) | (not graph.free_root) | graph.mask(self.tree))
         links = dependencies(ways, ascent.program.rows.blocks, ascent.program.weight)

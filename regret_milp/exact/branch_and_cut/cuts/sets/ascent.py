@@ -114,7 +114,7 @@ class Ascent:
         program.purge_rows()
         program.add_rows(rows)
         self.run.tally.add_cuts("block", len(rows.constant))
-        return self.estimate - audit.loss if self.regions else -np.inf
+        return self.estimate - audit.loss if self.regions else 0.0
 
     def _audit(self, allowance: float, steps: int) -> Audit:
         blocks, duals = self.program.rows.blocks, self.program.duals
