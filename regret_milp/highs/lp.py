@@ -18,6 +18,7 @@ _STATE_KNOWN = (_Status.kOptimal, _Status.kInfeasible)
 _PERTURBATION = "dual_simplex_cost_perturbation_multiplier"
 _PIVOTS_AT_A_TIME = 2000  # Ctrl-C is seen only between calls; a count keeps runs repeatable
 _SECONDS_AT_A_TIME = 1.0  # for programs so large that even those pivots take long
+_LEAST_ROW_SCALE = 1 / 128
 _WORK_A_SOLVE, _WORK_A_PIVOT = 40_000, 1000
 
 
@@ -35,7 +36,11 @@ def new_highs(**options: Any) -> highspy.Highs:
 
 
 class LinearProgram:
-    """A minimisation that changes a little between solves, each of which starts from the last."""
+    """A minimisation that changes a little between solves, each of which starts from the last.
+
+    HiGHS gets each row at about unit length. Devex starts afresh after every edit, and would else
+    take a long row's violation for a large one, which doubles the pivots.
+    """
 
     def __init__(self, run: Run) -> None:
         open_pool()
@@ -46,21 +51,28 @@ class LinearProgram:
             simplex_dual_edge_weight_strategy=1,  # Devex needs no weights recomputed after an edit
             simplex_scale_strategy=0,
             dual_feasibility_tolerance=DUAL_TOLERANCE,
+            primal_feasibility_tolerance=1e-7 * _LEAST_ROW_SCALE,
         )
         self.primal_feasible = False
         self.value = -np.inf
-        self.columns = self.row_duals = self.column_duals = np.zeros(0)
+        self.columns = self.row_duals = self.column_duals = self.row_scale = np.zeros(0)
 
     def add_rows(self, lower: Floats, upper: Floats, entries: Entries) -> None:
-        checked(self.highs.addRows(len(lower), lower, upper, *compressed(len(lower), entries)))
+        length = np.sqrt(np.bincount(entries.line, entries.value**2.0, len(lower)))
+        scale = 0.5 ** np.log2(length.clip(1, 1 / _LEAST_ROW_SCALE)).round()
+        matrix = compressed(len(lower), entries._replace(value=entries.value * scale[entries.line]))
+        checked(self.highs.addRows(len(lower), lower * scale, upper * scale, *matrix))
+        self.row_scale = np.append(self.row_scale, scale)
         self.primal_feasible = False
 
     def add_columns(self, cost: Floats, lower: Floats, upper: Floats, entries: Entries) -> None:
+        entries = entries._replace(value=entries.value * self.row_scale[entries.across])
         checked(self.highs.addCols(len(cost), cost, lower, upper, *compressed(len(cost), entries)))
 
     def delete(self, rows: Ints, columns: Ints) -> None:
         checked(self.highs.deleteRows(len(rows), rows.astype(np.int32)))
         checked(self.highs.deleteCols(len(columns), columns.astype(np.int32)))
+        self.row_scale = np.delete(self.row_scale, rows)
 
     def set_bounds(self, columns: Ints, lower: Floats, upper: Floats) -> None:
         columns = columns.astype(np.int32)
@@ -68,7 +80,7 @@ class LinearProgram:
         self.primal_feasible = False
 
     def set_row_floors(self, rows: Ints, lower: Floats) -> None:
-        for row, floor in zip(rows.tolist(), lower.tolist(), strict=True):
+        for row, floor in zip(rows.tolist(), (lower * self.row_scale[rows]).tolist(), strict=True):
             checked(self.highs.changeRowBounds(row, floor, np.inf))
             self.primal_feasible = False
 
@@ -82,6 +94,7 @@ class LinearProgram:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "LinearProgram":
         twin = LinearProgram(self.run)
+        twin.row_scale = self.row_scale
         checked(twin.highs.passModel(self.highs.getLp()))
         checked(twin.highs.setBasis(self.highs.getBasis()))
         return twin
@@ -102,7 +115,7 @@ class LinearProgram:
             solution = self.highs.getSolution()
             self.value = self.highs.getObjectiveValue()
             self.columns = np.array(solution.col_value)
-            self.row_duals = np.array(solution.row_dual)
+            self.row_duals = np.array(solution.row_dual) * self.row_scale
             self.column_duals = np.array(solution.col_dual)
         return self.primal_feasible
 

@@ -43,9 +43,10 @@ def _between_siblings(graph: CostGraph, free: Mask) -> tuple[CostGraph, Mask]:
     hung = rooted(graph._replace(tail=above, head=nodes), nodes[1:])
     key = hung.depth * graph.nodes + hung.place
     order = key.argsort()
-    wanted = hung.depth[graph.head] * graph.nodes + hung.place[graph.tail]
-    sibling = order[key[order].searchsorted(wanted, side="right") - 1]
-    tail = np.where(graph.tail == above[graph.head], ROOT, sibling)
+    tail = np.where(graph.tail == above[graph.head], ROOT, graph.tail)
+    deeper = np.flatnonzero((above[tail] != above[graph.head]) & (tail != ROOT))
+    wanted = hung.depth[graph.head[deeper]] * graph.nodes + hung.place[tail[deeper]]
+    tail[deeper] = order[key[order].searchsorted(wanted, side="right") - 1]
     return _only(graph._replace(tail=tail), tail != graph.head), free & (above == ROOT)
 
 

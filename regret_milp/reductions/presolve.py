@@ -13,7 +13,8 @@ from ..trees.structures import heap_pop, heap_push, linked_lists
 from ..trees.worst_case import cheapest_tree
 
 _ROUNDING = 1 + 1e-10  # path lengths are sums, so a tie may look like a small excess
-_STEPS_IN_ALL, _LEAST_STEPS_A_NODE = 30_000_000, 200  # to search every detour is quadratic
+# To search every detour is quadratic, and the long ones beat few arcs.
+_STEPS_IN_ALL, _LEAST_STEPS_A_NODE, _MOST_STEPS_A_NODE = 30_000_000, 200, 5000
 
 
 def useful_arcs(graph: CostGraph, free: Mask | None = None) -> Mask:
@@ -46,7 +47,7 @@ def useful_arcs(graph: CostGraph, free: Mask | None = None) -> Mask:
     reach = np.minimum.reduceat(distances_from_root(graph, excess)[graph.tail] + upper, first)
     useful = (lower <= reach[node] * _ROUNDING) | (free[graph.head] & ~extra)
     core = graph._replace(lower=lower, upper=upper).subgraph(useful & ~extra)
-    steps = max(_STEPS_IN_ALL // graph.nodes, _LEAST_STEPS_A_NODE)
+    steps = min(max(_STEPS_IN_ALL // graph.nodes, _LEAST_STEPS_A_NODE), _MOST_STEPS_A_NODE)
     useful[core.origin[_beaten_by_detours(core, excess[core.origin], steps)]] = False
     return useful
 

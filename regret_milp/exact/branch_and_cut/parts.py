@@ -25,6 +25,8 @@ _MOST_WAITING = 64  # each holds an LP
 _LEAST_GAP = 0.01
 _MOST_THREADS = 8  # more would only wait for Python's lock
 _TABU_SHARE, _LEAST_TABU_SECONDS = 1 / 8, 0.1
+# A proof has no use for tabu's trees. So while the gap is narrow, its share is put off.
+_NARROW_GAP, _MOST_DELAY = 0.1, 20.0
 
 
 def solve_by_parts(incumbent: Incumbent, solve: Callable[[Incumbent], None]) -> None:
@@ -118,8 +120,10 @@ class _Rota:
 
     def _check_in(self, job: _Job) -> None:
         seconds = self.run.seconds - self.began
-        owed = _TABU_SHARE * seconds - self.tabu_seconds
-        if owed > _LEAST_TABU_SECONDS and self.tabu_lock.acquire(blocking=False):
+        owed, whole = _TABU_SHARE * seconds - self.tabu_seconds, self.parts.whole
+        is_due = whole.bound < (1 - _NARROW_GAP) * whole.regret
+        is_due |= seconds > min(self.run.seconds_left, _MOST_DELAY)
+        if is_due and owed > _LEAST_TABU_SECONDS and self.tabu_lock.acquire(blocking=False):
             if self.idle_cores:
                 self.tasks.append(self.pool.submit(self._run_tabu, owed))
             else:

@@ -18,7 +18,7 @@ from .cuts.sets.soft_program import SoftProgram
 _FREE_BLOCKS = (1, 2, 4)
 _SMALL_ROUNDS = 5  # before blocks of full size
 # On so few nodes the simplex method is quick, but for ties and the dense rows of large blocks.
-_FEW_NODES, _BLOCKS_OF_FEW = 320, (1, *[2] * 7)
+_FEW_NODES, _BLOCKS_OF_FEW = 320, (1, 2, 2, 2, 4, 4, 4, 4)
 _MOST_UNDIVIDED, _FIRST_REGION = 900, 350  # nodes
 _MOST_NODES_ROUNDED = 2000  # on more, a local search takes longer than a round
 _SETTLED_ROUND = 8  # after which a first good bound is due
@@ -28,7 +28,7 @@ _ROUNDS_A_SETTLING = 4  # about what one costs
 _ALLOWANCE, _ROUGH_ALLOWANCE = 0.03, 0.4  # what light sets may cost a last bound, and a first
 _WORTHWHILE = 0.05  # what the last third of the rounds must have gained
 _MISSED = 0.2  # what settling may cost the rounds' estimate
-_TOO_HARD = 5.0  # regions are too large if an audit's third try is still this unsure
+_TOO_HARD = 5.0  # regions are too large if an audit's second try is still this unsure
 
 
 class SoftRoot:

@@ -28,7 +28,7 @@ class SetRival(Rival):
     """
 
     name = "block"
-    row_patience = 20
+    row_patience = 30
     column_patience = 60
 
     def __init__(self, program: TreeProgram) -> None:
