@@ -74,7 +74,7 @@ def memory_factor(own: Persistence) -> Floats:
     A source that still remembers after two batches is close to a walk, and gets more.
     """
     growth = own.variance_ratio(16) / np.maximum(own.variance_ratio(1), NEGLIGIBLE)
-    return (1 + own.autocorrelation(8)[:, None] ** 2) * np.maximum(growth, 1)
+    return (1 + own.memory(8)[:, None]) * np.maximum(growth, 1)
 
 
 def root_scale_bounds(

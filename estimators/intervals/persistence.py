@@ -47,9 +47,10 @@ class Persistence:
         if same_step:  # the source's past is given too
             self._as_source = self._as_target
 
-    def autocorrelation(self, quarters: int) -> Floats:
-        """Each signal's, at a lag of so many quarters of a batch."""
-        return self._as_source[:, quarters * self._quarter // self._block]
+    def memory(self, quarters: int) -> Floats:
+        """Each signal's largest squared autocorrelation from a lag of so many quarters of a batch
+        on. That of an oscillation passes through 0 long before it fades."""
+        return (self._as_source[:, quarters * self._quarter // self._block :] ** 2).max(axis=1)
 
     def variance_ratio(self, quarters: int) -> Floats:
         """For unrelated signals [source, target], how much memory inflates a sum's variance.

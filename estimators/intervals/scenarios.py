@@ -11,6 +11,7 @@ from estimators.models.evidence import Evidence
 # have the mean regret f(√(1 + κ²)) - f(1), which for κ = √3 is at least f'(1).
 AMPLIFIED = np.sqrt(3)
 DEVIATIONS = 4  # of the amplified error, beyond which no draw goes
+PAIRS_AT_ONCE = 2048  # so that their draws stay in the cache
 
 
 class Scenarios:
@@ -40,10 +41,14 @@ class Scenarios:
     def draw(self, count: int, random: np.random.Generator, pairs: Integers) -> Floats:
         """[scenario, pair]. One weight a batch serves all pairs, so that they move together."""
         weights = random.standard_normal((count, self._errors.shape[1]), np.float32)
-        drawn = weights @ self._errors[pairs].T * self._scale[pairs] + self._estimate[pairs]
-        if (blind := self._blind[pairs]).any():
-            drawn[:, blind] = random.choice([-np.inf, np.inf], (count, np.count_nonzero(blind)))
-        return drawn.clip(self.lowest[pairs], self.highest[pairs] - self._unseen[pairs], out=drawn)
+        drawn = np.empty((count, len(pairs)))
+        for start in range(0, len(pairs), PAIRS_AT_ONCE):
+            some, out = pairs[start:][:PAIRS_AT_ONCE], drawn[:, start:][:, :PAIRS_AT_ONCE]
+            moved = weights @ self._errors[some].T * self._scale[some] + self._estimate[some]
+            if (blind := self._blind[some]).any():
+                moved[:, blind] = random.choice([-np.inf, np.inf], moved[:, blind].shape)
+            moved.clip(self.lowest[some], self.highest[some] - self._unseen[some], out=out)
+        return drawn
 
     def draw_unseen(
         self, count: int, random: np.random.Generator, pairs: Integers

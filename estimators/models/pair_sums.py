@@ -88,10 +88,10 @@ class PairSums:
         if self._large and max(np.abs(alone.weights).max(), np.abs(beside).max()) < 100:
             terms = terms._replace(values=self._singles)
             fits = _Fits(alone.singles(), helped.singles(), renewed)
-        sums = np.zeros((len(ratio), len(edges)))
+        sums = np.zeros((len(edges), len(ratio)))
         scratch = _aligned_rows(2, np.diff(edges).max(), terms.values.dtype)
         _add_influences(terms, edges, fits, scratch, sums)
-        return sums[:, -1], sums[:, :-1]
+        return sums[-1], sums[:-1].T
 
     @cached_property
     def _singles(self) -> np.ndarray:
@@ -150,13 +150,13 @@ class _Fits(NamedTuple):
 def _add_influences(
     terms: _Terms, edges: Integers, fits: _Fits, scratch: Floats, sums: Floats
 ) -> None:
-    """Each pair's Σψ in each batch, and then its Σψ²."""
+    """[batch, pair], Σψ in each batch; and in a last row, Σψ²."""
     zero, one, lacking = scratch.dtype.type(0), scratch.dtype.type(1), scratch.dtype.type(np.nan)
     values, own, last = terms.values, scratch[0], terms.places.shape[1] - 1
     for batch in range(len(edges) - 1):
         start, size = edges[batch], edges[batch + 1] - edges[batch]
         rows = min(-(-size // UNROLLED) * UNROLLED, len(terms.history) - start)
-        for pair in range(len(sums)):
+        for pair in range(sums.shape[1]):
             places = terms.places[pair]
             if fits.renewed[pair]:
                 history, longest = terms.history[start:], terms.longest[pair]
@@ -189,5 +189,5 @@ def _add_influences(
                         twice = twice if twice == twice else zero
                         total += twice
                         total_square += twice * twice
-            sums[pair, batch] = total / 2
-            sums[pair, -1] += total_square / 4
+            sums[batch, pair] = total / 2
+            sums[-1, pair] += total_square / 4

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 FEWEST_SCENARIOS, MOST_SCENARIOS = 200, 5_000
 MOST_WEIGHTS_AT_ONCE = 2_000_000
+FEWEST_AT_ONCE = 20  # scenarios, since each draw reads all the pairs' errors
 
 
 class Trust(NamedTuple):
@@ -47,7 +48,8 @@ def assess(intervals: Intervals, robust: Solution, point: Solution, seed: int) -
     # Ten scenarios should lie beyond the quantile.
     count = math.ceil(10 / (1 - intervals.confidence) - 1e-6)
     count = min(max(count, FEWEST_SCENARIOS), MOST_SCENARIOS)
-    at_once, random = max(MOST_WEIGHTS_AT_ONCE // len(pairs), 1), np.random.default_rng(seed)
+    at_once = max(MOST_WEIGHTS_AT_ONCE // len(pairs), FEWEST_AT_ONCE)
+    random = np.random.default_rng(seed)
     wins = np.zeros(signals**2)
     losses: list[list[float]] = [[], []]
     for done in range(0, count, at_once):
