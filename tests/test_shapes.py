@@ -93,6 +93,54 @@ def test_a_limit_on_the_flow_is_taken_for_one_on_subtrees(family):
     assert found.regret == pytest.approx(rm.solve(instance, constraints=rules).regret)
 
 
+def levels_by_hand(instance, rises, least, most):
+    """A level for each node, which must rise by `rises[arc]` along the arcs that are in there."""
+
+    def deeper(m, i, j):
+        return m.level[j] >= m.level[i] + rises[i, j] - 1e3 * max(most) * (1 - m.x[i, j])
+
+    model = rm.build_model(instance)
+    model.level = pyo.Var(model.nodes, bounds=lambda _, node: (least[node], most[node]))
+    model.deeper = pyo.Constraint(list(rises), rule=deeper)
+    return model
+
+
+def has_levels(instance, arcs, rises, least, most):
+    level = least.copy()
+    for i, j in [instance.edge(arc) for arc in arcs] * len(arcs):
+        level[j] = max(level[j], level[i] + rises.get((i, j), -np.inf))
+    return (level <= most).all()
+
+
+def test_rows_on_levels_imply_no_more_than_they_say():
+    implied = 0
+    for seed in range(40):
+        rng, unit = np.random.default_rng(seed), 8.0 ** (seed % 3 - 1)
+        instance = replace(rm.generate("plane50", 5, seed=seed), root=[0, 2, None, 4][seed % 4])
+        arcs = [
+            arc for arc in map(instance.edge, range(len(instance.lower))) if rng.random() < 0.99
+        ]
+        rises = {arc: unit * rng.choice([1, 1, 1.5]) for arc in arcs}
+        if seed % 5 == 0:
+            rises = {arc: rise for arc, rise in rises.items() if arc[0] != instance.root}
+        least, most = unit * rng.choice([0, 0, 0.5], 5), unit * rng.choice([2, 2.5], 5)
+        found = rm.solve(levels_by_hand(instance, rises, least, most))
+        trees, regrets = all_regrets(instance)
+        fits = [has_levels(instance, tree.nonzero()[0], rises, least, most) for tree in trees]
+        assert found.regret == pytest.approx(regrets[fits].min())
+        implied += found.constraints is not None
+    assert implied > 20
+
+
+def test_a_model_too_large_to_ask_about_each_move_still_gets_a_good_tree(monkeypatch):
+    monkeypatch.setattr("regret_milp.model.problem.implied_rules", lambda *_: None)
+    instance = rm.generate("plane15", 50)
+    rises = dict.fromkeys(map(instance.edge, range(len(instance.lower))), 1)
+    found = rm.solve(levels_by_hand(instance, rises, [0] * 50, [3] * 50), "midpoint")
+    by_rule = rm.solve(instance, "local-search", constraints=rm.Constraints(max_depth=3))
+    assert found.regret < 1.15 * by_rule.regret
+
+
 def test_an_undirected_tree_needs_a_root_to_count_from():
     with pytest.raises(ValueError, match="count from a root"):
         rm.solve(rm.generate("undirected_uniform", 5), constraints=rm.Constraints(max_depth=2))

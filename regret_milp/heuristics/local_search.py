@@ -15,7 +15,8 @@ from .neighbourhood.candidates import Candidates, candidates_in, promising_arcs
 from .neighbourhood.moves import list_moves, room_for_moves
 from .neighbourhood.position import position
 from .neighbourhood.scoring import NOISE, SCORED, WORK, WORK_AT_A_TIME, Scorer, tallied, try_moves
-from .ruled.search import RuledSearch, first_tree
+from .ruled.search import RuledSearch
+from .ruled.start import first_tree
 from .task import Step, Task
 from .windows import needs_windows, through_windows
 

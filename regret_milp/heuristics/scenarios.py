@@ -10,7 +10,7 @@ from ..reductions.presolve import useful_arcs
 from ..trees.graph import CostGraph
 from ..trees.worst_case import cheapest_tree
 from .neighbourhood.candidates import cheapest_allowed_tree
-from .ruled.search import first_tree, start_within_rules
+from .ruled.start import first_tree, start_within_rules
 
 SCENARIOS = 1000  # as in Section V of Quinn et al.
 

@@ -12,7 +12,8 @@ from ..reductions.parts import Parts
 from ..trees.worst_case import cheapest_tree
 from .local_search import descend
 from .neighbourhood.candidates import promising_arcs
-from .ruled.search import RuledSearch, first_tree
+from .ruled.search import RuledSearch
+from .ruled.start import first_tree
 from .task import Step, Strategy, Task
 from .windows import needs_windows, through_windows
 

@@ -16,9 +16,9 @@ _Status = highspy.HighsModelStatus
 _DUAL_SIMPLEX, _PRIMAL_SIMPLEX = 1, 4
 _STATE_KNOWN = (_Status.kOptimal, _Status.kInfeasible)
 _PERTURBATION = "dual_simplex_cost_perturbation_multiplier"
-_PIVOTS_AT_A_TIME = 2000  # Ctrl-C is seen only between calls; a count keeps runs repeatable
-_SECONDS_AT_A_TIME = 1.0  # for programs so large that even those pivots take long
-_LEAST_ROW_SCALE = 1 / 128
+_FIRST_PIVOTS, _MOST_PIVOTS = 2000, 10**9
+_SECONDS_AT_A_TIME = 1.0  # Ctrl-C is seen only between calls
+_PRIMAL_TOLERANCE, _LEAST_ROW_SCALE = 1e-7, 1 / 128  # the first is HiGHS's own
 _WORK_A_SOLVE, _WORK_A_PIVOT = 40_000, 1000
 
 
@@ -51,7 +51,7 @@ class LinearProgram:
             simplex_dual_edge_weight_strategy=1,  # Devex needs no weights recomputed after an edit
             simplex_scale_strategy=0,
             dual_feasibility_tolerance=DUAL_TOLERANCE,
-            primal_feasibility_tolerance=1e-7 * _LEAST_ROW_SCALE,
+            primal_feasibility_tolerance=_PRIMAL_TOLERANCE * _LEAST_ROW_SCALE,
         )
         self.primal_feasible = False
         self.value = -np.inf
@@ -104,9 +104,10 @@ class LinearProgram:
         if not self.highs.getNumCol():
             return False  # every program here has a row that must sum to 1
         status = self._finish(_PRIMAL_SIMPLEX if self.primal_feasible else _DUAL_SIMPLEX)
-        if status not in _STATE_KNOWN:  # start afresh, and from now on let HiGHS scale
+        if status not in _STATE_KNOWN:  # start afresh, and from now on as HiGHS would
             self.highs.clearSolver()
             self.highs.setOptionValue("simplex_scale_strategy", 2)
+            self.highs.setOptionValue("primal_feasibility_tolerance", _PRIMAL_TOLERANCE)
             status = self._finish(_DUAL_SIMPLEX)
         if status not in _STATE_KNOWN:
             raise RuntimeError(f"HiGHS failed on a linear program: {status.name}")
@@ -133,9 +134,10 @@ class LinearProgram:
 
     def _finish(self, strategy: int) -> highspy.HighsModelStatus:
         # Perturbed costs slow a short solve down, but a long one may be stalling for want of them.
-        status = self._simplex(strategy, _PIVOTS_AT_A_TIME, perturb=False)
+        status = self._simplex(strategy, _FIRST_PIVOTS, perturb=False)
         while status in (_Status.kIterationLimit, _Status.kTimeLimit):
-            status = self._simplex(strategy, _PIVOTS_AT_A_TIME, perturb=True)
+            # Each call perturbs afresh and so loses ground. Short ones might never end.
+            status = self._simplex(strategy, _MOST_PIVOTS, perturb=True)
         return status
 
     def _simplex(self, strategy: int, pivots: int, *, perturb: bool) -> highspy.HighsModelStatus:

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
-from ..constraints import Constraints, fixed
+from ..constraints import fixed
 from ..extension import Extension
-from ..linear import ROW_TOLERANCE, Program, stacked
+from ..linear import Program, stacked
 from ..programs.conditioning import conditioned, without_offset
 from ..reductions.canonical import canonical_tree
 from ..run import Run
@@ -17,6 +17,7 @@ from ..solving import run_method
 from .building import Blueprint
 from .changes import Changes
 from .goal import with_cost_column
+from .implied import implied_rules
 
 
 class Problem:
@@ -27,11 +28,8 @@ class Problem:
         self.decisions, cost = len(blueprint.decisions), changes.goal.cost
         program = _on_usable_arcs(changes.program, blueprint)
         program, self.units = conditioned(program, cost, self.decisions)
-        self.implied: Constraints | None = None  # common rules have stronger cuts than rows
-        if changes.root_flows:
-            most = (program.upper * self.units)[changes.root_flows].max() * (1 + ROW_TOLERANCE)
-            if 1 <= most < self.graph.nodes - 1:
-                self.implied = Constraints(max_subtree=int(most))
+        root_flows = (program.upper * self.units)[changes.root_flows]
+        self.implied = implied_rules(blueprint, changes.program, root_flows)
         self.has_cost, self.floor, self.cost_unit = bool(cost.any()), 0.0, 1.0
         if self.has_cost:
             column = with_cost_column(program, cost * self.units, self.graph, run)

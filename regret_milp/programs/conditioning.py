@@ -24,7 +24,7 @@ def conditioned(program: Program, cost: Floats, tree_columns: int = 0) -> tuple[
     lower, upper, integer, rows = program
     lower = np.where(integer, np.ceil(lower - ROUNDING * np.abs(lower)), lower)
     upper = np.where(integer, np.floor(upper + ROUNDING * np.abs(upper)), upper)
-    matrix, at_most = coefficients_of(program), _one_sided(rows)
+    matrix, at_most = coefficients_of(program), one_sided(rows)
     own = np.arange(len(lower)) >= tree_columns
     for _ in range(_ROUNDS):
         if (lower > upper).any() or propagate(matrix, Ranges(*rows[:2]), Ranges(lower, upper)):
@@ -38,7 +38,7 @@ def conditioned(program: Program, cost: Floats, tree_columns: int = 0) -> tuple[
     fixed = lower[column] == upper[column]
     rows = rows.less(rows.sums(np.where(fixed, lower[column], 0.0) * value)).where(~fixed)
     equal = rows.lower == rows.upper
-    tight = _tightened(Program(lower, upper, integer, _one_sided(rows.selected(~equal))))
+    tight = _tightened(Program(lower, upper, integer, one_sided(rows.selected(~equal))))
     equal &= (rows.sums(rows.entries.value != 0) > 0) | (rows.lower != 0)
     return _balanced(Program(lower, upper, integer, stacked([rows.selected(equal), tight])))
 
@@ -63,7 +63,7 @@ def without_offset(rows: LinearRows, usable: Mask, tree_size: int) -> LinearRows
     return LinearRows(rows.lower - total - slack, rows.upper - total + slack, entries)
 
 
-def _one_sided(rows: LinearRows) -> LinearRows:
+def one_sided(rows: LinearRows) -> LinearRows:
     """The same rows, with upper limits alone."""
     flipped = LinearRows(-rows.upper, -rows.lower, rows.entries.times(-1))
     both = stacked([side.selected(side.upper < math.inf) for side in (rows, flipped)])

@@ -14,7 +14,7 @@ from regret_milp.methods import method_names
 def brief(monkeypatch):
     monkeypatch.setattr(turns, "_SECONDS_PER_NODE", np.inf)
     monkeypatch.setattr(turns, "_WORK_PER_NODE", 4000)
-    monkeypatch.setattr("regret_milp.heuristics.ruled.search._EFFORTS", (0.5, 2.5))
+    monkeypatch.setattr("regret_milp.heuristics.ruled.start._EFFORTS", (0.5, 2.5))
     monkeypatch.setattr("regret_milp.heuristics.scenarios.SCENARIOS", 20)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regret_milp.arrays import Floats, Mask, MaskTable
-from regret_milp.heuristics.ruled.search import first_tree
+from regret_milp.heuristics.ruled.start import first_tree
 from regret_milp.incumbent import Incumbent
 from regret_milp.reductions.scaling import SCALED_REGRET, solve_scaled
 from regret_milp.run import Stopped

@@ -18,7 +18,7 @@ _LONGEST_CHASE = 5  # rounds in which subtours just move on, before all are rule
 class Effort(NamedTuple):
     violation: float  # the least, as a share of the gap, that a cut is added for
     stalled: Callable[[list[float], float], bool]  # from the values so far, and the gap
-    patience: float  # rounds after which it may stall with subtours left
+    patience: int  # rounds after which it may stall with subtours left
     at_root: bool
 
 
@@ -27,7 +27,7 @@ def _gains_less_than(share: float, rounds: int) -> Callable[[list[float], float]
 
 
 GLANCE = Effort(0.01, _gains_less_than(0.15, 2), 8, at_root=True)
-ROOT_EFFORT = Effort(0.01, _gains_less_than(0.05, 3), math.inf, at_root=True)
+ROOT_EFFORT = Effort(0.01, _gains_less_than(0.05, 3), 20, at_root=True)
 NODE_EFFORT = Effort(
     0.05,
     lambda values, gap: _gains_less_than(0.05 if len(values) <= 4 else 0.25, 1)(values, gap),
@@ -82,7 +82,7 @@ class Rounds:
     def add_cuts(self, gap: float) -> int:
         violation = 0.0 if self.at_a_tree else self.effort.violation * gap
         added = self.rival.separate(max(violation, DUAL_TOLERANCE))
-        sides = self.program.separate_sides()
+        sides = self.program.separate_sides(has_new_rows=bool(self.subtours))
         self.side_cuts, counts = sum(sides.values()), {self.rival.name: added} | sides
         return sum(self.tally.add_cuts(family, count) for family, count in counts.items())
 

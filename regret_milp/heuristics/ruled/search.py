@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regret_milp.arrays import Floats, Ints
+from regret_milp.arrays import Ints
 from regret_milp.incumbent import Incumbent
 from regret_milp.trees.rooted import rooted
 from regret_milp.trees.worst_case import worst_case
@@ -25,30 +25,6 @@ _EXACT_SHARE = 0.15  # the last stages score each move exactly
 _MEMORY = 0.8  # the others go by a running mean of the marginal costs
 _WITHIN_RULES = 0.3  # the share of the work at allowed trees for which the penalty aims
 _MOST_PENALTY = 1e9
-_EFFORTS = (0.5, 2.5, 12, 60)  # at a repair, where no exact search follows
-
-
-def first_tree(incumbent: Incumbent, efforts: tuple[float, ...] = ()) -> None:
-    """For an incumbent that has none, since the midpoint tree breaks a rule."""
-    if incumbent.tree is None:
-        start_within_rules(
-            incumbent, incumbent.graph.lower / 2 + incumbent.graph.upper / 2, efforts
-        )
-
-
-def start_within_rules(incumbent: Incumbent, cost: Floats, efforts: tuple[float, ...] = ()) -> None:
-    """Offer the cheapest tree of allowed arcs, and try to repair it if that leaves no tree."""
-    graph, rules = incumbent.graph, incumbent.rules
-    tree = cheapest_allowed_tree(graph, cost, rules.allowed, rules.required)
-    if len(tree) < graph.nodes - 1:
-        incumbent.prove(math.inf)
-        return
-    incumbent.offer(tree)
-    if incumbent.tree is None and rules.coupled and len(tree):
-        search = RuledSearch(incumbent)
-        for effort in efforts or _EFFORTS:
-            if incumbent.tree is None and not incumbent.finished():
-                search.improve(tree, effort)
 
 
 class RuledSearch:

@@ -180,9 +180,12 @@ class TreeProgram:
             ledger.add_columns(arcs, graph.upper[arcs], 0 * ceiling, ceiling, rows, keep=False)
         return len(arcs) + sum(side.add_columns() for side in self.sides)
 
-    def separate_sides(self) -> dict[str, int]:
+    def separate_sides(self, has_new_rows: bool) -> dict[str, int]:
         """How many rows each kind of side constraint has added."""
-        added = {side.name: side.separate(self.x, self.support) for side in self.sides}
+        added: dict[str, int] = {}
+        for side in self.sides:
+            if not (side.waits and (has_new_rows or any(added.values()))):
+                added[side.name] = side.separate(self.x, self.support)
         for side in self.sides:
             if len(arcs := side.wanted_arcs):
                 side.wanted_arcs = arcs[:0]

@@ -13,6 +13,7 @@ from ..open_arcs import OpenArcs, Orientation
 
 class Side(ABC):
     name: str  # of its rows, in the statistics
+    waits = False  # until a round in which no other rows are found
 
     def __init__(self, ledger: Ledger, ways: Orientation) -> None:
         self.ledger, self.ways, self.graph = ledger, ways, ways.graph

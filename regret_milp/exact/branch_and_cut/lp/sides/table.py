@@ -20,8 +20,6 @@ def sides_of(
 ) -> list[Side]:
     rules, nodes = incumbent.rules, incumbent.graph.nodes
     sides: list[Side] = []
-    if len(rules.rows.lower) or rules.extension:
-        sides.append(UserRows(ledger, ways, rules, whole))
     if rules.shape and rules.shape.depth < nodes - 1:
         sides.append(LayeredCuts(ledger, ways, rules.shape.depth))
     if rules.shape and rules.shape.subtree < nodes - 1:
@@ -29,4 +27,6 @@ def sides_of(
         pays = nodes in _NODES_WITH_LOADS and rules.shape.subtree in _LOADS
         if pays and not ways.graph.free_root:
             sides.append(LoadCuts(ledger, ways, rules.shape.subtree))
+    if len(rules.rows.lower) or rules.extension:
+        sides.append(UserRows(ledger, ways, rules, whole))
     return sides

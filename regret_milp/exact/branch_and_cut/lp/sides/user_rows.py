@@ -31,6 +31,8 @@ class UserRows(Side):
         self, ledger: Ledger, ways: Orientation, rules: Rules, whole: WholeColumns
     ) -> None:
         super().__init__(ledger, ways)
+        # Rows that say again what a shape's cuts do would only make the LP degenerate.
+        self.waits = rules.shape is not None
         edges, self.whole = ways.problem.arcs, whole
         program = Program(np.zeros(edges), np.ones(edges), np.ones(edges, np.bool_), NO_ROWS)
         if rules.extension:
