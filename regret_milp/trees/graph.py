@@ -71,8 +71,8 @@ def cost_graph(
     first = np.zeros(0, np.int64)
     if directed:
         group = 2 * head + (free_root & (tail == ROOT))
-        # numpy sorts small integer types by radix, several times faster
-        order = order[np.argsort(group.astype(np.min_scalar_type(2 * nodes))[order], kind="stable")]
+        for shift in range(0, int(2 * nodes).bit_length(), 16):  # numpy sorts 16 bits by radix
+            order = order[np.argsort((group >> shift).astype(np.uint16)[order], kind="stable")]
         first = np.searchsorted(head[order], np.arange(nodes + 1))
     columns = (tail[order], head[order], lower[order], upper[order])
     return CostGraph(int(nodes), *columns, first, origin[order], directed, free_root)

@@ -91,6 +91,7 @@ class Bounder:
                 self.prove(proved)
             if proved >= self.cutoff:
                 return Bound(proved)
+            program.run.check()
             arcs = program.add_arcs(prices.wanted)
             if columns or (arcs and gap <= 0):
                 continue

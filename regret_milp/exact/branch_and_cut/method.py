@@ -102,7 +102,8 @@ def _search(incumbent: Incumbent, unscaled: Incumbent) -> None:
     if incumbent.rules.extension and incumbent.rules.extension.weight:
         step = 0.0  # the added cost lies on no grid
     bounder, is_open = Bounder(incumbent, step), incumbent.rules.allowed
-    if incumbent.graph.directed and not incumbent.rules.coupled:
+    bounder.prove(incumbent.bound)  # which rounds it up to a step
+    if incumbent.graph.directed and not (incumbent.rules.coupled or incumbent.closed):
         with incumbent.run.tally.phase("quick search"):
             is_open = quick_search(bounder)
     if not incumbent.closed:

@@ -25,6 +25,7 @@ from .rival import CuttingPlanes
 
 _MOST_BANDS = 16
 _NODES_A_BAND = 8
+_STEPS_AT_A_TIME = 10_000_000
 
 
 class GreedyCuts(CuttingPlanes):
@@ -84,7 +85,12 @@ class GreedyCuts(CuttingPlanes):
         self.term = np.unique(label, return_inverse=True)[1]
 
     def _rises(self, x: Floats) -> Floats:
-        level = _replacement_levels(self.graph, self.all_raised, np.argsort(x, kind="stable"))
+        graph, order = self.graph, np.argsort(x, kind="stable")
+        hung, level = rooted(graph, self.all_raised), np.zeros(len(order))
+        cost = np.append(0.0, graph.upper[hung.arc[1:]])
+        while len(order):  # long cycles make this quadratic
+            self.program.run.check()
+            order = order[_lower_edges(graph, order, hung.parent, cost, level) :]
         return np.clip(level[self.edge], self.bottom, self.top) - self.bottom
 
     def _add(self, rise: Floats, terms: Mask) -> None:
@@ -98,19 +104,17 @@ class GreedyCuts(CuttingPlanes):
 
 
 @kernel
-def _replacement_levels(graph: CostGraph, tree: Ints, order: Ints) -> Floats:
-    """Lower the edges in `order`, from the all-upper `tree`, and give the cost that each must beat.
+def _lower_edges(graph: CostGraph, order: Ints, parent: Ints, cost: Floats, level: Floats) -> int:
+    """Lower the first edges of `order`, note the `level` that each must beat, and count them.
 
-    Lowering an edge needs only the dearest edge on its cycle, which is far cheaper to find than
-    the replacement that raising it would need.
+    `parent` is the cheapest tree so far, with the `cost` above each node. Lowering an edge needs
+    only the dearest edge on its cycle, which is far cheaper to find than the replacement that
+    raising it would need.
     """
-    hung = rooted(graph, tree)
-    parent, up = hung.parent, hung.arc
-    cost, level = np.zeros(graph.nodes), np.zeros(len(order))
-    for node in range(1, graph.nodes):
-        cost[node] = graph.upper[up[node]]
-    seen_by = np.full(graph.nodes, -1)
-    for edge in order:
+    seen_by, steps = np.full(graph.nodes, -1), 0
+    for done, edge in enumerate(order):
+        if steps > _STEPS_AT_A_TIME:
+            return done
         one, other = graph.tail[edge], graph.head[edge]
         # Climb from both ends by turns, until one meets the other's trail.
         meeting, waiting = one, other
@@ -125,11 +129,11 @@ def _replacement_levels(graph: CostGraph, tree: Ints, order: Ints) -> Floats:
             while node != meeting:
                 if cost[node] > level[edge]:
                     dearest, start, level[edge] = node, end, cost[node]
-                node = parent[node]
+                node, steps = parent[node], steps + 1
         if level[edge] > graph.lower[edge]:
             above, carried, node = one + other - start, graph.lower[edge], start
             while above != dearest:
                 carried, cost[node] = cost[node], carried
                 following, parent[node] = parent[node], above
                 above, node = node, following
-    return level
+    return len(order)
