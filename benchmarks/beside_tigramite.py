@@ -12,7 +12,7 @@ Each cell has the true, reversed and false arcs. Times are CPU seconds in one ru
 import argparse
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from tigramite.data_processing import DataFrame
@@ -37,6 +37,7 @@ SETTINGS = {
     "tree, delays 1-3, a season": Setting(range(1, 4), season=50),
     "tree, delays 0-2": Setting(range(3)),
     "the same, PCMCI+ at its default level": Setting(range(3), level=0.01),
+    "tree, delays 0-8, a season": Setting(range(9), season=50),
     "tree and 10 more links, delays 1-3": Setting(range(1, 4), further_links=10),
 }
 
@@ -67,13 +68,14 @@ def cycle(period: int) -> np.ndarray:
     return np.c_[np.sin(angles), np.cos(angles)]
 
 
-def ours(data: np.ndarray, setting: Setting) -> Arcs:
-    """The tree's arcs whose interval lies above 0."""
+def ours(data: np.ndarray, setting: Setting) -> list[Arcs]:
+    """The arcs whose interval lies above 0, of the robust tree and of the point estimates'."""
     fit = rm.fit(data, same_step=0 in setting.delays, season=setting.season, threads=1)
-    return {edge for edge in fit.solution.edges if fit.intervals.lower[edge] > 0}
+    trees = fit.solution, fit.point_solution
+    return [{edge for edge in tree.edges if fit.intervals.lower[edge] > 0} for tree in trees]
 
 
-def theirs(data: np.ndarray, setting: Setting) -> Arcs:
+def theirs(data: np.ndarray, setting: Setting) -> list[Arcs]:
     """A same-step link that is left without a direction counts both ways."""
     if setting.season:
         waves = cycle(setting.season)
@@ -85,16 +87,26 @@ def theirs(data: np.ndarray, setting: Setting) -> Arcs:
     else:
         graph = search.run_pcmci(tau_min=1, tau_max=longest, alpha_level=level)["graph"]
     found = np.isin(graph, ["-->", "o-o", "x-x"]).any(axis=2)
-    return {(source, target) for source, target in np.argwhere(found) if source != target}
+    return [{(source, target) for source, target in np.argwhere(found) if source != target}]
 
 
-def scored(method: Callable[..., Arcs], data: np.ndarray, setting: Setting, truth: Arcs) -> Any:
-    """The arcs that are true, reversed and false, and the seconds."""
-    start = time.process_time()
-    found = method(data, setting)
-    seconds = time.process_time() - start
-    backwards = {arc for arc in found - truth if arc[::-1] in truth}
-    return len(found & truth), len(backwards), len(found - truth - backwards), seconds
+def cells(method: Callable[..., list[Arcs]], setting: Setting, seeds: range) -> tuple[str, float]:
+    """The mean arcs that are true, reversed and false, for each of its answers; and the seconds."""
+    counts, seconds = [], 0.0
+    for seed in seeds:
+        data, truth = simulate(setting, seed)
+        start = time.process_time()
+        answers = method(data, setting)
+        seconds += (time.process_time() - start) / len(seeds)
+        backwards = {arc[::-1] for arc in truth}
+        counts.append(
+            [
+                [len(arcs & truth), len(arcs & backwards), len(arcs - truth - backwards)]
+                for arcs in answers
+            ]
+        )
+    means = (" / ".join(f"{count:.1f}" for count in each) for each in np.mean(counts, axis=0))
+    return f"{' | '.join(means)} | {seconds:.3g}", seconds
 
 
 def main() -> None:
@@ -102,18 +114,14 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3, help="networks of each kind")
     parser.add_argument("--first-seed", type=int, default=100)
     arguments = parser.parse_args()
-    print("| Network | Links | `fit` | Seconds | PCMCI | Seconds | Ratio |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
+    print("| Network | Links | Robust tree | Point tree | Seconds | PCMCI | Seconds | Ratio |")
+    print("|---" + "|--:" * 7 + "|")
     for name, setting in SETTINGS.items():
         ours(simulate(setting, 0)[0], setting)  # loads the compiled code
-        scores = []
-        for seed in range(arguments.first_seed, arguments.first_seed + arguments.seeds):
-            data, truth = simulate(setting, seed)
-            scores.append([scored(method, data, setting, truth) for method in (ours, theirs)])
-        means = np.mean(scores, axis=0)
-        cells = [f"{t:.1f} / {r:.1f} / {f:.1f} | {seconds:.3g}" for t, r, f, seconds in means]
-        ratio = means[1, 3] / means[0, 3]
-        print(f"| {name} | {len(truth)} | {' | '.join(cells)} | {ratio:.0f} |", flush=True)
+        (own, quick), (other, slow) = (cells(method, setting, seeds) for method in (ours, theirs))
+        links = SIGNALS - 1 + setting.further_links
+        print(f"| {name} | {links} | {own} | {other} | {slow / quick:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 FEWEST_SCENARIOS, MOST_SCENARIOS = 200, 5_000
 MOST_WEIGHTS_AT_ONCE = 2_000_000
-FEWEST_AT_ONCE = 20  # scenarios, since each draw reads all the pairs' errors
+FEWEST_AT_ONCE = 10  # scenarios, since each draw reads all the pairs' errors
 
 
 class Trust(NamedTuple):

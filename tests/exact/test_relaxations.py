@@ -19,7 +19,9 @@ from regret_milp.exact.branch_and_cut.lp.subtours import overfull_sets
 from regret_milp.exact.branch_and_cut.root import cutting_planes, first_program
 from regret_milp.exact.branch_and_cut.rounds import ROOT_EFFORT
 from regret_milp.exact.enumeration import spanning_trees
+from regret_milp.highs.lp import LinearProgram
 from regret_milp.incumbent import Incumbent
+from regret_milp.linear import NO_ENTRIES, Entries
 from regret_milp.reductions.canonical import canonical_graph
 from regret_milp.reductions.scaling import scaled
 from regret_milp.run import Run
@@ -168,3 +170,29 @@ def test_overfull_sets_are_found_if_and_only_if_there_are_any():
         assert bool(len(sets)) == (excess[1] > 1e-4).any(), seed
         found += bool(len(sets))
     assert 100 < found < 450
+
+
+def test_long_rows_keep_their_duals_and_floors_in_the_callers_units():
+    lp, both = LinearProgram(Run()), np.arange(2)
+    lp.add_columns(np.ones(2), np.zeros(2), np.full(2, 9.0), NO_ENTRIES)
+    lp.add_rows(np.array([1.0, 80]), np.full(2, np.inf), Entries(both, both, np.array([1.0, 40])))
+    lp.add_columns(
+        np.ones(1), np.zeros(1), np.ones(1), Entries(both[:1], both[1:], np.full(1, 60.0))
+    )
+    lp.delete(both[:1], both[:0])
+    lp.set_row_floors(both[:1], np.array([120.0]))
+    assert lp.solve()
+    np.testing.assert_allclose([*lp.columns, *lp.row_duals], [0, 1.5, 1, 1 / 40])
+
+
+def test_the_cuts_on_a_long_cycle_look_at_the_clock_and_still_add_up():
+    nodes, looks = np.arange(8000), []
+    bounds = np.zeros(8000), np.ones(8000)
+    ring = rm.Instance(range(8000), nodes, np.roll(nodes, 1), *bounds, sense="min", directed=False)
+    incumbent = Incumbent(canonical_graph(ring), Run())
+    incumbent.start_at_midpoint()
+    cuts = cutting_planes(incumbent, incumbent.rules.allowed)
+    with incumbent.run.reporting(lambda: looks.append(1)):
+        rises = cuts._rises(incumbent.graph.origin / 8000)
+    assert len(looks) > 1
+    assert rises.sum() == 7999

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Floats, FloatTable, Ints
+from regret_milp.arrays import Floats, FloatTable
 from regret_milp.heuristics.local_search import improve_tree
 from regret_milp.heuristics.ruled.search import RuledSearch
 from regret_milp.incumbent import Incumbent
 
 from .cuts.rival import Rival
+from .cuts.sets.soft_program import SoftProgram
 from .lp.open_arcs import FREE, OFF, State
+from .lp.program import TreeProgram
 from .lp.reduced_costs import price_arcs
 from .lp.whole_columns import WholeColumns
 from .rounds import Effort, Rounds
@@ -22,10 +24,8 @@ from .tolerances import ZERO
 _MOST_REMEMBERED = 100_000
 _TIED_STEPS = 2.5
 # A rounded tree seldom keeps the rules, so an LP that takes long shares its time with a search.
-_LP_WORK_ALONE, _RULED_SHARE = (
-    3_000_000,
-    0.1,
-)  # and the gap on top: then the tree is all that counts
+_LP_WORK_ALONE = 3_000_000
+_RULED_SHARE = 0.1  # and the gap on top: then the tree is all that counts
 # A bound that passes a multiple of the step by less than either may owe that to rounding:
 _SHARE_OF_A_STEP, _LEAST_ROUNDING = 1e-5, 100 * ZERO
 
@@ -98,7 +98,7 @@ class Bounder:
             if not rounds.stalled:
                 rounds.add_subtours(prices)
                 if effort.at_root or rounds.at_a_tree:
-                    self.try_tree(program.rounded(), program.used, polish=False)
+                    self.try_tree(program, polish=False)
                 rounds.watch_for_stall(prices, gap)
                 if not rounds.stalled and rounds.add_cuts(gap) + rounds.subtours + arcs:
                     rival.purge()
@@ -109,9 +109,9 @@ class Bounder:
             return Bound(max(proved, last), last, prices.reduced_cost)
         return Bound(math.inf)
 
-    def try_tree(self, tree: Ints, used: Ints, polish: bool) -> None:
-        """Offer a rounded x. If it is best, or if asked, improve it on the edges that x `used`."""
-        incumbent, rules = self.incumbent, self.incumbent.rules
+    def try_tree(self, program: TreeProgram | SoftProgram, polish: bool) -> None:
+        """Offer its rounded x. If that is best, or if asked, improve it on the edges in use."""
+        incumbent, rules, tree = self.incumbent, self.incumbent.rules, program.rounded()
         work = incumbent.run.lp_work - self._work_before - _LP_WORK_ALONE
         if rules.coupled and len(tree) and work > 0:
             gap = 1 - incumbent.bound / incumbent.regret if incumbent.regret else 0.0
@@ -125,7 +125,7 @@ class Bounder:
         wanted = incumbent.offer(tree) or polish
         if wanted and incumbent.tree is not None and not rules.coupled:
             graph, run = incumbent.graph, incumbent.run
-            near = graph.mask(np.append(used, incumbent.tree))
+            near = graph.mask(np.append(program.used, incumbent.tree))
             incumbent.offer(improve_tree(graph, tree, near, rules.required, run))
 
     def fixed_by_reduced_cost(self, state: State, bound: Bound) -> State:

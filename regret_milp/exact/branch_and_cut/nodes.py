@@ -48,7 +48,7 @@ class Nodes:
         bound = bounder.tighten(self.rival, proved, NODE_EFFORT)
         value = program.value if bound.proved < math.inf else math.inf
         if bound.proved < bounder.cutoff:
-            bounder.try_tree(program.rounded(), program.used, self.done % _POLISH_EVERY == 0)
+            bounder.try_tree(program, polish=self.done % _POLISH_EVERY == 0)
         if bound.proved >= bounder.cutoff:
             return value, bound.proved, []
         state = bounder.fixed_by_reduced_cost(fixings.state, bound)

@@ -127,7 +127,7 @@ def settle_root(bounder: Bounder, rival: Rival, proved: float) -> float:
         bound = bounder.tighten(rival, proved, ROOT_EFFORT)
         proved = bound.proved
         if proved < bounder.cutoff:
-            bounder.try_tree(program.rounded(), program.used, polish=True)
+            bounder.try_tree(program, polish=True)
         if proved < bounder.cutoff:
             program.set_state(bounder.fixed_by_reduced_cost(program.state, bound))
             if (program.state == OFF).any():

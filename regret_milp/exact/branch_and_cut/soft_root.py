@@ -106,5 +106,5 @@ class SoftRoot:
     def _add_rows(self, largest: int) -> None:
         program, self.rounds = self.ascent.program, self.rounds + 1
         if self.rounds >= len(_FREE_BLOCKS) and self.graph.nodes <= _MOST_NODES_ROUNDED:
-            self.bounder.try_tree(program.rounded(), np.flatnonzero(program.x), polish=True)
+            self.bounder.try_tree(program, polish=True)
         self.bounder.prove(self.ascent.add_rows(largest))

@@ -93,6 +93,10 @@ class SoftProgram:
         return cheapest_tree_at_any_cost(self.graph, cost)
 
     @property
+    def used(self) -> Ints:
+        return np.flatnonzero(self.x)
+
+    @property
     def kept_rows(self) -> Mask:
         """Edmonds' rows for one tree. They cover every set, so the program is bounded."""
         return self.age < 0
