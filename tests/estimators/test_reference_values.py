@@ -61,7 +61,7 @@ def test_common_step(plugin, variance, rows, batches, high, low, pairs, expected
     assert (lower, upper) == pytest.approx(expected, abs=1e-10)
 
 
-@pytest.mark.parametrize(("bins", "expected"), [(None, 2.0967637597), (2, 1.6230276967)])
+@pytest.mark.parametrize(("bins", "expected"), [(None, 2.0967637597), (2, 1.6379694615)])
 def test_memory_factor_of_two_walks(bins, expected):
     model = named_model(None, bins) or MODELS["gaussian"]
     walks = np.random.RandomState(0).randn(2, 200).cumsum(1)

@@ -104,7 +104,7 @@ def test_each_family_of_cuts_alone_is_exact(name, monkeypatch):
     watched = family._replace(solve=lambda *given: uses.append(1) or family.solve(*given))
     skip_the_quick_search(monkeypatch)
     monkeypatch.setattr(root, "FAMILIES", {"first": watched} | FAMILIES)
-    for seed in range(300):
+    for seed in range(400):
         instance = random_instance(seed, nodes=(3, 5))
         assert_optimal(rm.solve(instance, threads=1), least_regret(instance), seed)
     assert len(uses) > 20

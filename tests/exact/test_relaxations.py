@@ -185,14 +185,13 @@ def test_long_rows_keep_their_duals_and_floors_in_the_callers_units():
     np.testing.assert_allclose([*lp.columns, *lp.row_duals], [0, 1.5, 1, 1 / 40])
 
 
-def test_the_cuts_on_a_long_cycle_look_at_the_clock_and_still_add_up():
-    nodes, looks = np.arange(8000), []
-    bounds = np.zeros(8000), np.ones(8000)
-    ring = rm.Instance(range(8000), nodes, np.roll(nodes, 1), *bounds, sense="min", directed=False)
-    incumbent = Incumbent(canonical_graph(ring), Run())
+def test_the_cuts_on_long_cycles_look_at_the_clock_and_still_add_up():
+    edges = [(node, node + 1, 0, 1) for node in range(7999)] + [(0, 7999, 2, 3)] * 4000
+    graph, looks = canonical_graph(rm.Instance.from_edges(edges, sense="min", directed=False)), []
+    incumbent = Incumbent(graph, Run())
     incumbent.start_at_midpoint()
     cuts = cutting_planes(incumbent, incumbent.rules.allowed)
     with incumbent.run.reporting(lambda: looks.append(1)):
-        rises = cuts._rises(incumbent.graph.origin / 8000)
+        rises = cuts._rises(np.random.default_rng(0).random(graph.arcs))
     assert len(looks) > 1
     assert rises.sum() == 7999
