@@ -40,7 +40,7 @@ def _depth_by_levels(blueprint: Blueprint, program: Program) -> float:
         return math.inf
     # A fixed variable has left its row. Column -1 stands for it, with the value 0.
     arc, earlier, later = (
-        rows.sums((column + 1) * part)[suits].astype(int) - 1 for part in (on_arc, before, after)
+        rows.sums((column + 1.0) * part)[suits].astype(int) - 1 for part in (on_arc, before, after)
     )
     big, size = rows.sums(value * on_arc)[suits], -rows.sums(value * after)[suits]
     rise = (big - rows.upper[suits] - 4 * ROUNDING * np.abs(big)) / size
