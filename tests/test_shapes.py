@@ -10,7 +10,12 @@ from small import all_regrets, random_instance
 
 import regret_milp as rm
 from regret_milp.exact.branch_and_cut.lp.sides import loads, table
+from regret_milp.exact.enumeration import spanning_trees
+from regret_milp.heuristics.ruled.shallow import OutOfReach, shallow_tree
 from regret_milp.methods import DEFAULT_METHOD, method_names
+from regret_milp.reductions.canonical import canonical_graph
+from regret_milp.trees.shape import Shape
+from regret_milp.trees.worst_case import cheapest_tree
 
 
 def rooted_instance(seed, nodes):
@@ -97,10 +102,12 @@ def levels_by_hand(instance, rises, least, most):
     """A level for each node, which must rise by `rises[arc]` along the arcs that are in there."""
 
     def deeper(m, i, j):
-        return m.level[j] >= m.level[i] + rises[i, j] - 1e3 * max(most) * (1 - m.x[i, j])
+        lift = max(most) * m.x[j, i] if i > j != instance.root != i else 0
+        return m.level[j] >= m.level[i] + rises[i, j] + lift - 1e3 * max(most) * (1 - m.x[i, j])
 
     model = rm.build_model(instance)
-    model.level = pyo.Var(model.nodes, bounds=lambda _, node: (least[node], most[node]))
+    model.level = pyo.Var(model.nodes, bounds=lambda _, node: (least[node], None))
+    model.low = pyo.Constraint(model.nodes, rule=lambda m, node: m.level[node] <= most[node])
     model.deeper = pyo.Constraint(list(rises), rule=deeper)
     return model
 
@@ -139,6 +146,34 @@ def test_a_model_too_large_to_ask_about_each_move_still_gets_a_good_tree(monkeyp
     found = rm.solve(levels_by_hand(instance, rises, [0] * 50, [3] * 50), "midpoint")
     by_rule = rm.solve(instance, "local-search", constraints=rm.Constraints(max_depth=3))
     assert found.regret < 1.15 * by_rule.regret
+
+
+def test_fewest_hops_give_a_tree_within_the_depth_or_show_that_there_is_none():
+    refused = mended = 0
+    for seed in range(300):
+        graph, rng = canonical_graph(rooted_instance(seed, (4, 6))), np.random.default_rng(seed)
+        allowed = rng.random(graph.arcs) < 0.8
+        allowed[cheap := cheapest_tree(graph, graph.upper)] = True
+        shape = Shape(int(rng.integers(1, 4)) + graph.free_root, int(rng.choice([2, 9, 9])))
+        trees = [tree for tree in map(np.array, spanning_trees(graph)) if allowed[tree].all()]
+        try:
+            tree = shallow_tree(graph, allowed, shape, cheap, graph.upper)
+        except OutOfReach:
+            refused += 1
+            assert not any(shape.fits(graph, tree) for tree in trees)
+        else:
+            mended += set(tree) != set(cheap)
+            assert set(tree) in map(set, trees) and shape._replace(subtree=9).fits(graph, tree)
+    assert min(refused, mended) > 20
+
+
+def test_the_tightest_depth_of_a_road_network_has_a_tree_and_the_next_is_refused():
+    instance = rm.generate("road", 300, seed=9)
+    least = nx.eccentricity(nx.Graph(instance.to_networkx()), 0)
+    found = rm.solve(instance, "midpoint", constraints=rm.Constraints(max_depth=least))
+    assert depth_and_subtree(instance, found.arcs)[0] == least
+    with pytest.raises(rm.NoTreeError, match="no spanning tree meets"):
+        rm.solve(instance, constraints=rm.Constraints(max_depth=least - 1))
 
 
 def test_an_undirected_tree_needs_a_root_to_count_from():

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats
 from ..constraints import Constraints
 from ..linear import ROUNDING, Program
 from ..programs.conditioning import one_sided
@@ -13,10 +12,12 @@ from .building import Blueprint
 _DOUBT = 1 + 1e-5  # a limit is rounded down only after this
 
 
-def implied_rules(blueprint: Blueprint, program: Program, root_flows: Floats) -> Constraints | None:
-    """`root_flows` are the most that can flow on each of a fixed root's arcs, if that is known."""
+def implied_rules(
+    blueprint: Blueprint, program: Program, root_flows: list[int]
+) -> Constraints | None:
+    """`program` has the user's rows, and the tightest bounds known. See `Changes.root_flows`."""
     limits = {
-        "max_subtree": root_flows.max(initial=0.0) * _DOUBT,
+        "max_subtree": program.upper[root_flows].max(initial=0.0) * _DOUBT,
         "max_depth": _depth_by_levels(blueprint, program) * _DOUBT,
     }
     others = len(blueprint.instance.labels) - 1
@@ -30,6 +31,11 @@ def _depth_by_levels(blueprint: Blueprint, program: Program) -> float:
     That is what the rows of Miller, Tucker and Zemlin say: level[i] - level[j] + M x[i, j] ≤ M - 1.
     """
     instance, rows = blueprint.instance, one_sided(program.rows)
+    line, column, value = rows.entries
+    # A row holds without its lesser positive terms in x, such as those that lift it.
+    gain, largest = value * (column < len(instance.lower)), np.zeros(len(rows.upper))
+    np.maximum.at(largest, line, gain)
+    rows = rows.where((gain <= 0) | (gain == largest[line]))
     _, column, value = rows.entries
     on_arc, own = column < len(instance.lower), column >= len(blueprint.decisions)
     before, after = own & (value > 0), own & (value < 0)

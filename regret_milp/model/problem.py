@@ -28,8 +28,9 @@ class Problem:
         self.decisions, cost = len(blueprint.decisions), changes.goal.cost
         program = _on_usable_arcs(changes.program, blueprint)
         program, self.units = conditioned(program, cost, self.decisions)
-        root_flows = (program.upper * self.units)[changes.root_flows]
-        self.implied = implied_rules(blueprint, changes.program, root_flows)
+        lower, upper = np.array([program.lower, program.upper]) * self.units
+        bounded = changes.program._replace(lower=lower, upper=upper)
+        self.implied = implied_rules(blueprint, bounded, changes.root_flows)
         self.has_cost, self.floor, self.cost_unit = bool(cost.any()), 0.0, 1.0
         if self.has_cost:
             column = with_cost_column(program, cost * self.units, self.graph, run)

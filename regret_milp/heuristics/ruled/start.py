@@ -9,6 +9,7 @@ from regret_milp.trees.shape import Shape
 
 from ..neighbourhood.candidates import cheapest_allowed_tree
 from .search import RuledSearch
+from .shallow import OutOfReach, shallow_tree
 
 _EFFORTS = (0.5, 2.5, 12, 60)  # at a repair, where no exact search follows
 _TO_PROBE, _TO_POLISH = 1.0, 40.0  # efforts under a stand-in
@@ -31,12 +32,22 @@ def start_within_rules(incumbent: Incumbent, cost: Floats, efforts: tuple[float,
         return
     incumbent.offer(tree)
     if incumbent.tree is None and rules.coupled and len(tree):
-        search = RuledSearch(incumbent)
-        for attempt, effort in enumerate(efforts or _EFFORTS):
-            if incumbent.tree is None and not incumbent.finished():
-                search.improve(tree, effort)
-            if incumbent.tree is None and rules.extension and attempt == 1:
-                _under_stand_ins(incumbent, tree)
+        try:
+            _repair(incumbent, tree, cost, efforts or _EFFORTS)
+        except OutOfReach:
+            incumbent.prove(math.inf)
+
+
+def _repair(incumbent: Incumbent, tree: Ints, cost: Floats, efforts: tuple[float, ...]) -> None:
+    graph, rules, search = incumbent.graph, incumbent.rules, RuledSearch(incumbent)
+    for attempt, effort in enumerate(efforts):
+        if incumbent.tree is not None or incumbent.finished():
+            return
+        if attempt == 1 and rules.shape:
+            incumbent.offer(tree := shallow_tree(graph, rules.allowed, rules.shape, tree, cost))
+        search.improve(tree, effort)
+        if attempt == 1 and rules.extension and incumbent.tree is None:
+            _under_stand_ins(incumbent, tree)
 
 
 def _under_stand_ins(incumbent: Incumbent, start: Ints) -> None:
