@@ -2,6 +2,7 @@
 
     python benchmarks/coverage_study.py [--replicates 200] [--seed 0] [--only WORDS] [--each]
 
+A setting that falls short gets ten times the replicates, the first ones among them.
 It exits with status 1 if a setting is below 95% by more than sampling error. The groups that show
 what no useful interval can cover do not count.
 """
@@ -10,6 +11,7 @@ import argparse
 import re
 import sys
 import zlib
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +26,7 @@ from regret_milp.api import settings_from
 from regret_milp.pipeline import assessed, interval_instance
 
 CONFIDENCE = 0.95
+CLOSER_LOOK = 10  # times the replicates, for a setting that falls short
 LEVELS = np.array([0.5, 0.7, 0.9])  # of support
 SECONDS = 0.2  # for a robust tree; the loss bound is for any tree, proved optimal or not
 
@@ -104,6 +107,17 @@ def replicated(setting: Setting, replicates: int, seed: int):
         yield intervals, setting.process.truth_for(intervals)
 
 
+def shares(setting: Setting, replicates: int, seed: int) -> tuple[float, float, Floats, int]:
+    """The coverage, the mean width, how often each tree's bound held, and of how many replicates."""
+    verdicts, more = [], replicated(setting, CLOSER_LOOK * replicates, seed)
+    for count in replicates, None:
+        verdicts += [judge(*each)[:3] for each in islice(more, count)]
+        covered, width, held = (np.mean(each, axis=0) for each in zip(*verdicts, strict=True))
+        if min(covered, *held) >= CONFIDENCE or setting.group in BEYOND_REACH:
+            break
+    return covered, width, held, len(verdicts)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--replicates", type=int, default=200)
@@ -115,7 +129,6 @@ def main() -> int:
     for setting in settings():
         if re.search(options.only, setting.group):
             groups.setdefault(setting.group, []).append(setting)
-    fewest = binom.ppf(0.001, options.replicates, CONFIDENCE) / options.replicates
 
     failed = False
     print("| Group | Settings | Worst coverage | Mean coverage | Mean width | Worst loss bound |")
@@ -123,12 +136,8 @@ def main() -> int:
     for group, members in groups.items():
         outcomes = []
         for setting in members:
-            verdicts = [
-                judge(*each) for each in replicated(setting, options.replicates, options.seed)
-            ]
-            covered, width, held = (
-                np.mean([each[k] for each in verdicts], axis=0) for k in range(3)
-            )
+            covered, width, held, replicates = shares(setting, options.replicates, options.seed)
+            fewest = binom.ppf(0.001, replicates, CONFIDENCE) / replicates
             outcomes.append((covered, width, held.min()))
             failed |= min(covered, *held) < fewest and group not in BEYOND_REACH
             if options.each or min(covered, *held) < CONFIDENCE:

@@ -27,6 +27,8 @@ NEGLIGIBLE = 1e-12
 FILLED = 8  # expected rows, from which a cell's count is near enough to normal
 OWN_WEIGHT = 0.15  # of a pair's own variance factor, beside the mean of all pairs'
 MOST_SHRINKAGE = 2  # no factor falls further below the pair's own
+SWING_WEIGHT = 20
+CHANCE_SWING = 8  # over the rows: the most that white noise shows
 CHANCE_TRENDS = 1.5  # two drifting signals line up more often than any variance suggests
 
 
@@ -71,10 +73,12 @@ def shared(factors: Floats) -> Floats:
 def memory_factor(own: Persistence) -> Floats:
     """The variance that lies in lags of up to four batches, over that within a quarter of one.
 
-    A source that still remembers after two batches is close to a walk, and gets more.
+    A source that still remembers after two batches is close to a walk, and gets more. So does a
+    target whose residual still oscillates then, since the record shows few of its amplitudes.
     """
     growth = own.variance_ratio(16) / np.maximum(own.variance_ratio(1), NEGLIGIBLE)
-    return (1 + own.memory(8)[:, None]) * np.maximum(growth, 1)
+    swing = (own.swing(8) - CHANCE_SWING / own.rows).clip(0)
+    return (1 + own.memory(8)[:, None] + SWING_WEIGHT * swing) * np.maximum(growth, 1)
 
 
 def root_scale_bounds(

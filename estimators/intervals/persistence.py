@@ -52,6 +52,10 @@ class Persistence:
         on. That of an oscillation passes through 0 long before it fades."""
         return (self._as_source[:, quarters * self._quarter // self._block :] ** 2).max(axis=1)
 
+    def swing(self, quarters: int) -> Floats:
+        """The same of what each signal's own past leaves, but of negative ones only."""
+        return self._as_target[:, quarters * self._quarter // self._block :].min(1, initial=0) ** 2
+
     def variance_ratio(self, quarters: int) -> Floats:
         """For unrelated signals [source, target], how much memory inflates a sum's variance.
 

@@ -61,6 +61,14 @@ def test_common_step(plugin, variance, rows, batches, high, low, pairs, expected
     assert (lower, upper) == pytest.approx(expected, abs=1e-10)
 
 
+def test_only_a_target_that_oscillates_beyond_its_order_gets_more_memory():
+    values = np.random.default_rng(0).normal(size=(2, 400))
+    values[1] += 3 * np.sin(0.6 * np.arange(400))
+    sample = Sample(MODELS["gaussian"].prepare(values), ("x", "y"), np.arange(1, 400), 1)
+    factor = memory_factor(Persistence(sample))
+    assert factor[0, 1] > 3 > 1.2 > factor[0, 0]
+
+
 @pytest.mark.parametrize(("bins", "expected"), [(None, 2.0967637597), (2, 1.6379694615)])
 def test_memory_factor_of_two_walks(bins, expected):
     model = named_model(None, bins) or MODELS["gaussian"]
