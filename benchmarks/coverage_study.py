@@ -108,7 +108,7 @@ def replicated(setting: Setting, replicates: int, seed: int):
 
 
 def shares(setting: Setting, replicates: int, seed: int) -> tuple[float, float, Floats, int]:
-    """The coverage, the mean width, how often each tree's bound held, and of how many replicates."""
+    """The coverage, the mean width, how often each tree's bound held, and the replicates."""
     verdicts, more = [], replicated(setting, CLOSER_LOOK * replicates, seed)
     for count in replicates, None:
         verdicts += [judge(*each)[:3] for each in islice(more, count)]

@@ -79,7 +79,7 @@ def estimate_pairs(
         detrend=bool(question.detrend),
         lagged_lower=lagged.lower if question.same_step else None,
         lagged_upper=lagged.upper if question.same_step else None,
-        scenarios=Scenarios(bounds, evidence, sample.order),
+        scenarios=Scenarios.of(bounds, evidence, sample.order),
     )
 
 

@@ -30,7 +30,7 @@ def weight(matrices, arcs):
 def test_the_bounds_and_the_support_are_those_of_enumeration(options):
     fit = rm.fit(NETWORK.sample(3000, seed=0), **options)
     trust = assess(fit.intervals, fit.solution, fit.point_solution, seed=5)
-    drawn = fit.intervals.scenarios.draw(200, np.random.default_rng(5), np.arange(16))
+    drawn = fit.intervals.scenarios.draw(200, np.random.default_rng(5))
     scenarios, directed = drawn.reshape(200, 4, 4), fit.instance.directed
     every = list(trees(directed, options.get("root")))
     weights = np.array([weight(scenarios, arcs) for arcs in every])

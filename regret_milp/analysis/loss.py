@@ -44,6 +44,7 @@ def assess(intervals: Intervals, robust: Solution, point: Solution, seed: int) -
     # A free root's own arcs take the place of the pair (0, 0), which weighs nothing.
     pairs = np.append(pairs, np.zeros(signals, int))[graph.origin[kept]]
     graph, own_arcs = graph.subgraph(kept), [each[kept] for each in inside]
+    scenarios = scenarios.among(pairs)
 
     # Ten scenarios should lie beyond the quantile.
     count = math.ceil(10 / (1 - intervals.confidence) - 1e-6)
@@ -53,8 +54,8 @@ def assess(intervals: Intervals, robust: Solution, point: Solution, seed: int) -
     wins = np.zeros(signals**2)
     losses: list[list[float]] = [[], []]
     for done in range(0, count, at_once):
-        drawn = scenarios.draw(min(at_once, count - done), random, pairs)
-        unseen = scenarios.draw_unseen(len(drawn), random, pairs)
+        drawn = scenarios.draw(min(at_once, count - done), random)
+        unseen = scenarios.draw_unseen(len(drawn), random)
         best, most = _heaviest(graph, drawn if unseen is None else drawn + unseen)
         wins += np.bincount(pairs[best].ravel(), minlength=len(wins))
         for own, found in zip(own_arcs, losses, strict=True):

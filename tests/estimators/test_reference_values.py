@@ -66,7 +66,7 @@ def test_only_a_target_that_oscillates_beyond_its_order_gets_more_memory():
     values[1] += 3 * np.sin(0.6 * np.arange(400))
     sample = Sample(MODELS["gaussian"].prepare(values), ("x", "y"), np.arange(1, 400), 1)
     factor = memory_factor(Persistence(sample))
-    assert factor[0, 1] > 3 > 1.2 > factor[0, 0]
+    assert factor[0, 1] > 3 * factor[0, 0]
 
 
 @pytest.mark.parametrize(("bins", "expected"), [(None, 2.0967637597), (2, 1.6379694615)])

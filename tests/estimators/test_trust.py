@@ -35,7 +35,7 @@ def test_a_p_value_is_the_level_at_which_the_lower_end_leaves_zero(estimator, bi
 
 
 def drawn(result, pairs, seed=0):
-    return result.scenarios.draw(200, np.random.default_rng(seed), np.array(pairs))
+    return result.scenarios.among(np.array(pairs)).draw(200, np.random.default_rng(seed))
 
 
 def test_scenarios_have_three_times_the_estimates_covariance():
