@@ -71,6 +71,8 @@ def main():
         return [rm.solve(each, threads=1, time_limit=options.time_limit) for each in instances]
 
     warm_up()
+    for each in instances:  # and the kernels that only these need
+        rm.solve(each, threads=1, time_limit=0.3)
     usual = solve_all()
     print(f"With everything: {sum(run.seconds for run in usual):.1f} s in all\n")
     print("| Without | Slowdown | Most on | There | Left open |\n|---|--:|---|--:|--:|")

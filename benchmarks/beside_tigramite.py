@@ -4,8 +4,8 @@
     OMP_NUM_THREADS=1 python benchmarks/beside_tigramite.py [--seeds 3] [--first-seed 100]
 
 PCMCI, or PCMCI+ for same-step links, tests by partial correlation. It is told the longest true
-delay, and gets the data with the season taken out. `fit` chooses its own lags, and is told the
-period. Both aim at a 5% chance of any false finding, except in one row.
+delay, and gets the data with the season taken out. `fit` is told the period, and except in one
+row chooses its own lags. Both aim at a 5% chance of any false finding.
 Each cell has the true, reversed and false arcs. Times are CPU seconds in one run.
 """
 
@@ -29,14 +29,14 @@ class Setting(NamedTuple):
     delays: range
     season: int | None = None
     further_links: int = 0  # second parents, which make it no tree
-    level: float | None = None  # of each of PCMCI's tests, if not 5% for all together
+    order: int | None = None  # that `fit` is told
 
 
 SETTINGS = {
     "tree, delays 1-8": Setting(range(1, 9)),
     "tree, delays 1-3, a season": Setting(range(1, 4), season=50),
     "tree, delays 0-2": Setting(range(3)),
-    "the same, PCMCI+ at its default level": Setting(range(3), level=0.01),
+    "the same, `fit` told the longest too": Setting(range(3), order=2),
     "tree, delays 0-8, a season": Setting(range(9), season=50),
     "tree and 10 more links, delays 1-3": Setting(range(1, 4), further_links=10),
 }
@@ -70,7 +70,9 @@ def cycle(period: int) -> np.ndarray:
 
 def ours(data: np.ndarray, setting: Setting) -> list[Arcs]:
     """The arcs whose interval lies above 0, of the robust tree and of the point estimates'."""
-    fit = rm.fit(data, same_step=0 in setting.delays, season=setting.season, threads=1)
+    fit = rm.fit(
+        data, same_step=0 in setting.delays, season=setting.season, order=setting.order, threads=1
+    )
     trees = fit.solution, fit.point_solution
     return [{edge for edge in tree.edges if fit.intervals.lower[edge] > 0} for tree in trees]
 
@@ -81,7 +83,7 @@ def theirs(data: np.ndarray, setting: Setting) -> list[Arcs]:
         waves = cycle(setting.season)
         data = data - waves @ np.linalg.lstsq(waves, data)[0]
     search, longest = PCMCI(DataFrame(data), ParCorr()), setting.delays[-1]
-    level = setting.level or 0.05 / (SIGNALS * (SIGNALS - 1) * len(setting.delays))
+    level = 0.05 / (SIGNALS * (SIGNALS - 1) * len(setting.delays))
     if 0 in setting.delays:
         graph = search.run_pcmciplus(tau_max=longest, pc_alpha=level)["graph"]
     else:

@@ -52,7 +52,7 @@ def estimate_pairs(
     )
     bounds = lagged = _tidy(method(estimation), sample)
     if question.same_step:
-        present = replace(sample, same_step=True)
+        present = sample.with_same_step()
         estimation = replace(estimation, sample=present, evidence=_measured(model, present))
         bounds = _with_same_step(lagged, _tidy(method(estimation), sample), evidence.cap)
         evidence.add(estimation.evidence)

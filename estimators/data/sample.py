@@ -80,6 +80,12 @@ class Sample:
     def symbolic(self) -> bool:
         return self.values.dtype.kind == "u"
 
+    def with_same_step(self) -> "Sample":
+        """It keeps what has been computed so far, none of which depends on that."""
+        present = replace(self, same_step=True)
+        vars(present).update(vars(self), same_step=True)
+        return present
+
     @cached_property
     def series(self) -> NDArray:
         """The signals, and then the conditions."""

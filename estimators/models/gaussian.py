@@ -66,15 +66,13 @@ def gaussian_scores(sample: Sample) -> Floats:
     by_lag = np.append(np.column_stack([orders - 1, orders - 1 + sample.order]), -1)
     scores = np.zeros((len(sample.labels), len(sample.labels), sample.order))
     for group in _groups(sample):
-        size, _, covariances = sums.moments(
+        moments = sums.moments(
             group._replace(series=group.series[:, by_lag], lags=group.lags[:, by_lag])
         )
-        diagonal = np.einsum("pkk->pk", covariances)
-        diagonal += EXACT / 10 * np.maximum(diagonal, 1)
         # The factor's last row splits the present's variance among the lags, and what they leave.
-        left = (np.linalg.cholesky(covariances)[:, -1, ::-1] ** 2).cumsum(axis=1)[:, ::-1]
+        left = (moments.factor[:, -1, ::-1] ** 2).cumsum(axis=1)[:, ::-1]
         # Pairs with different rows compare by their gain on the target's last value.
-        rows, variances = np.maximum(size, 1)[:, None], left[:, 2::2]
+        rows, variances = np.maximum(moments.size, 1)[:, None], left[:, 2::2]
         score = rows * np.log(variances / left[:, 1:2]) + 2 * orders * np.log(rows)
         score[variances < EXACT] = np.nan
         scores[group.pairs] = np.where(rows > 2 * len(by_lag), score, 0)
@@ -84,29 +82,24 @@ def gaussian_scores(sample: Sample) -> Floats:
 
 def regress(moments: Moments, used: int) -> tuple[Residuals, Floats]:
     """Each pair's last term on its first `used`, and the variance that is left."""
-    weights = np.zeros(moments.means.shape)
-    weights[:, :used] = -_solved(moments.covariances[:, :, -1:], moments, used)[..., 0]
+    factor, weights = moments.factor, np.zeros(moments.means.shape)
     weights[:, -1] = 1
-    variances = np.vecdot(weights, moments.covariances[:, -1])
+    for term in reversed(range(used)):
+        weights[:, term] = -np.vecdot(weights, factor[:, :, term]) / factor[:, term, term]
+    # Second order in the ridge, as the plain product with the last column would not be.
+    variances = np.vecdot(weights, np.vecdot(moments.covariances, weights[:, None]))
     weights /= np.sqrt(np.maximum(variances, EXACT))[:, None]
     return Residuals(weights, -np.vecdot(weights, moments.means)), variances
 
 
 def best_lags(group: Group, moments: Moments) -> Integers:
     """The one term of the source that adds most to those before the source's."""
-    own, covariances, best = group.own, moments.covariances, 0
+    own, best = group.own, 0
     if group.lags.shape[1] > own + 2:
-        explained = covariances[:, own:, :own] @ _solved(covariances[:, :, own:], moments, own)
-        left = covariances[:, own:, own:] - explained
-        gains = left[:, -1, :-1] ** 2 / np.maximum(np.einsum("pkk->pk", left)[:, :-1], EXACT)
+        left, present = moments.factor[:, own:-1, own:], moments.factor[:, -1:, own:]
+        gains = np.vecdot(left, present) ** 2 / np.maximum(np.vecdot(left, left), EXACT)
         best = gains.argmax(axis=1)
-    return group.lags[np.arange(len(covariances)), own + best]
-
-
-def _solved(sides: Floats, moments: Moments, used: int) -> np.ndarray:
-    # The ridge lets a term that repeats another add nothing.
-    among = moments.covariances[:, :used, :used] + EXACT / 100 * np.eye(used)
-    return np.linalg.solve(among, sides[:, :used])
+    return group.lags[np.arange(len(group.lags)), own + best]
 
 
 def _groups(sample: Sample) -> Iterator[Group]:

@@ -1,5 +1,6 @@
 """The sums over rows that each pair's linear regressions need."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,16 +11,26 @@ from estimators.arrays import Flags, Floats, Integers
 from estimators.compiling import compiled
 from estimators.data.sample import Group, Sample
 
+RIDGE = 1e-13  # which lets a term that repeats another add nothing
 ROWS_AT_ONCE = 256  # of all a pair's terms, in the nearest cache
 UNROLLED = 64  # rows that a compiled loop takes at once; any rest would go one by one
 # Sums in any order that still respect NaN, and slices that count no references.
 KERNEL: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz"}, "_nrt": False}
 
 
-class Moments(NamedTuple):
+@dataclass(frozen=True)
+class Moments:
     size: Integers  # [pair], the rows that have all its terms
     means: Floats  # [pair, term]
     covariances: Floats  # [pair, term, term]
+
+    @cached_property
+    def factor(self) -> Floats:
+        """Cholesky's, which holds the fit of each term on all that come before it."""
+        ridged = self.covariances.copy()
+        diagonal = np.einsum("pkk->pk", ridged)
+        diagonal += RIDGE * np.maximum(diagonal, 1)
+        return np.linalg.cholesky(ridged)
 
 
 class Residuals(NamedTuple):
@@ -43,7 +54,8 @@ class _Terms(NamedTuple):
 
 class PairSums:
     def __init__(self, sample: Sample) -> None:
-        self.sample, self._large = sample, sample.size * sample.pairs > 10**8
+        self.sample = sample
+        self._large = sample.size * sample.pairs * (sample.order + 1) > 10**7
         self._history = np.full(sample.values.shape[1], -1)
         known = sample.history
         self._history[sample.rows] = sample.order if known is None else known[sample.rows]
