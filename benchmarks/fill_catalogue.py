@@ -34,7 +34,12 @@ NETWORK_SEEDS_OF_SIZE = {10: 4, 20: 2}
 LARGEST = [
     "road-100-1",
     "road-100-2",
+    "road-200-1",
+    "grid-64-1",
+    "grid-100-1",
     "clusters-100-1",
+    "clusters-200-1",
+    "unit4-100-1",
     "split-100-1",
     "undirected_road-1000-1",
     "undirected_grid-100-1",

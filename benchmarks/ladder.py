@@ -56,8 +56,8 @@ RUNGS = {
 
 
 def warm_up():
-    directed = "uniform-15-2", "plane15-40-1", "plane15-100-1"
-    for name in (*directed, "undirected_unit-30-1", "undirected_plane50-30-1"):
+    small = (f"{family}-15-{seed}" for family in COMPLETE_DIGRAPHS for seed in (2, 3))
+    for name in (*small, "plane15-100-1", "undirected_unit-30-1", "undirected_plane50-30-1"):
         rm.solve(rm.load_instance(name), threads=1)
     rm.solve(rm.generate("uniform", 6), "milp-plain")
 
