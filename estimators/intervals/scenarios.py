@@ -1,6 +1,7 @@
 """Weights that the data leave possible: the estimates, plus draws of their joint errors."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class Scenarios:
         lowest = np.where(blind, bounds.lower, np.maximum(bounds.estimate - reach, floor)) * others
         highest = np.where(blind, bounds.upper, bounds.estimate + reach + unseen) * others
         arrays = bounds.estimate, evidence.errors, scale, unseen, blind, lowest, highest
-        flat = (each.reshape(signals**2, *each.shape[2:]) for each in arrays)
+        flat: list[Any] = [each.reshape(signals**2, *each.shape[2:]) for each in arrays]
         return cls(signals, not order, np.arange(signals**2), *flat)
 
     def among(self, places: Integers) -> "Scenarios":

@@ -30,7 +30,7 @@ class Moments:
         ridged = self.covariances.copy()
         diagonal = np.einsum("pkk->pk", ridged)
         diagonal += RIDGE * np.maximum(diagonal, 1)
-        return np.linalg.cholesky(ridged)
+        return np.asarray(np.linalg.cholesky(ridged), float)
 
 
 class Residuals(NamedTuple):
