@@ -49,7 +49,8 @@ def _fewest_hops(ways: CostGraph, most: int) -> Ints | None:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
 
-    links = csr_array((np.ones(ways.arcs), (ways.tail, ways.head)), (ways.nodes, ways.nodes))
+    ends = ways.tail.astype(np.int32), ways.head.astype(np.int32)  # scipy 1.13 takes no others
+    links = csr_array((np.ones(ways.arcs), ends), (ways.nodes, ways.nodes))
     roots = ways.head[ways.tail == ROOT] if ways.free_root else np.array([ROOT])
     tried = roots[:: 1 + int(len(roots) * ways.arcs / _MOST_STEPS)]
     hops = dijkstra(links, indices=tried, unweighted=True) + ways.free_root
