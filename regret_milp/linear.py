@@ -72,6 +72,12 @@ class LinearRows(NamedTuple):
         """For each row, of one term an entry."""
         return np.bincount(self.entries.line, terms, len(self.lower)).astype(float, copy=False)
 
+    def over(self, size: Floats) -> "LinearRows":
+        """Each row divided by its size, unless that is 0."""
+        size = np.where(size == 0, 1.0, size)
+        entries = self.entries._replace(value=self.entries.value / size[self.entries.line])
+        return LinearRows(self.lower / size, self.upper / size, entries)
+
     def less(self, given: Floats) -> "LinearRows":
         """With constant terms moved into the limits, such that 0.1 + 0.2 <= 0.3 still holds."""
         error = np.where(np.isinf(given), 0.0, ROUNDING * np.abs(given))

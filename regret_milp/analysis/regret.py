@@ -1,6 +1,5 @@
 """The worst-case regret of a tree that the user gives."""
 
-import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..instance import Edge, Instance
 from ..reductions.canonical import canonical_graph, canonical_tree, instance_arcs
-from ..trees.worst_case import worst_case
+from ..trees.worst_case import excess_over, worst_case
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +41,9 @@ def max_regret(instance: Instance, edges: Iterable[Sequence[Hashable]]) -> MaxRe
 
 def regret_against(instance: Instance, arcs: tuple[int, ...], rival: tuple[int, ...]) -> MaxRegret:
     """What one tree can lose to another."""
-    weights = _worst_weights(instance, np.array(arcs, np.int64))
-    loss = math.fsum([*weights[list(arcs)], *-weights[list(rival)]])
-    return MaxRegret(instance, max(loss if instance.sense == "min" else -loss, 0.0), weights, rival)
+    weights = _worst_weights(instance, tree := np.array(arcs, np.int64))
+    cost = weights if instance.sense == "min" else -weights
+    return MaxRegret(instance, excess_over(cost, tree, np.array(rival, np.int64)), weights, rival)
 
 
 def _worst_weights(instance: Instance, arcs: NDArray[np.int64]) -> NDArray[np.float64]:

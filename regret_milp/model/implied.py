@@ -30,6 +30,8 @@ def _depth_by_levels(blueprint: Blueprint, program: Program) -> float:
 
     That is what the rows of Miller, Tucker and Zemlin say: level[i] - level[j] + M x[i, j] ≤ M - 1.
     """
+    if not blueprint.instance.directed:
+        return math.inf
     instance, rows = blueprint.instance, one_sided(program.rows)
     line, column, value = rows.entries
     # A row holds without its lesser positive terms in x, such as those that lift it.
@@ -42,7 +44,7 @@ def _depth_by_levels(blueprint: Blueprint, program: Program) -> float:
     suits = (rows.sums(on_arc) == 1) & (rows.sums(after) == 1) & (rows.sums(before) <= 1)
     suits &= rows.sums(~on_arc & ~own) == 0
     suits &= (rows.sums(value * own) == 0) | (rows.sums(before) == 0)
-    if not (instance.directed and suits.any()):
+    if not suits.any():
         return math.inf
     # A fixed variable has left its row. Column -1 stands for it, with the value 0.
     arc, earlier, later = (

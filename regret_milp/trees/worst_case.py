@@ -37,12 +37,16 @@ def worst_case(graph: CostGraph, tree: Ints) -> WorstCase:
     return loss_in(graph, tree, scenario)
 
 
+def excess_over(cost: Floats, tree: Ints, rival: Ints) -> float:
+    """What one tree costs more than another, summed exactly; 0 if it costs less."""
+    return max(math.fsum([*cost[tree].tolist(), *(-cost[rival]).tolist()]), 0.0)
+
+
 def loss_in(graph: CostGraph, tree: Ints, scenario: Floats) -> WorstCase:
     """Right to ten digits, whatever the sizes of the costs."""
 
     def loss_to(rival: Ints) -> WorstCase:
-        loss = math.fsum([*scenario[tree].tolist(), *(-scenario[rival]).tolist()])
-        return WorstCase(max(loss, 0.0), scenario, rival)
+        return WorstCase(excess_over(scenario, tree, rival), scenario, rival)
 
     loss = loss_to(cheapest_tree(graph, scenario))
     if in_doubt(graph, scenario, loss.regret):

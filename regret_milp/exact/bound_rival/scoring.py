@@ -13,7 +13,7 @@ from regret_milp.incumbent import Incumbent
 from regret_milp.rules import Rules
 from regret_milp.run import Run
 from regret_milp.trees.graph import CostGraph
-from regret_milp.trees.worst_case import worst_case
+from regret_milp.trees.worst_case import excess_over, worst_case
 
 from ..branch_and_cut.method import branch_and_cut
 
@@ -41,7 +41,7 @@ class RuledRivals:
         run.reports = (lambda: setattr(run, "interrupted", outer.must_stop()),)
         inner = Incumbent(point, run, self.rules.renumbered(point.origin))
         if not inner.start_at_midpoint() and len(self.known):
-            inner.offer(np.argsort(point.origin)[self.known[cost[self.known].sum(axis=1).argmin()]])
+            inner.offer(np.argsort(point.origin)[self._cheapest_known(cost)])
         if not inner.closed:
             branch_and_cut(inner)
         if inner.tree is not None:
@@ -58,11 +58,10 @@ class RuledRivals:
     def least_regret(self, tree: Ints) -> float:
         """Against the known rivals, and so with no search."""
         cost = self.scenario(tree)
-        return (
-            _loss(cost, tree, self.known[cost[self.known].sum(axis=1).argmin()])
-            if len(self.known)
-            else 0.0
-        )
+        return excess_over(cost, tree, self._cheapest_known(cost)) if len(self.known) else 0.0
+
+    def _cheapest_known(self, cost: Floats) -> Ints:
+        return self.known[cost[self.known].sum(axis=1).argmin()]
 
     def score(self, tree: Ints) -> Score:
         """For an allowed tree."""
@@ -72,7 +71,7 @@ class RuledRivals:
             cost = self.scenario(tree)
             inner = self.cheapest(cost)
             rival = inner.graph.origin[inner.tree]
-            regret = _loss(cost, tree, rival)
+            regret = excess_over(cost, tree, rival)
             if not inner.closed:
                 regret = max(regret, worst_case(self.graph, tree).regret - inner.bound)
             self._scores[key] = Score(regret, rival, inner.closed)
@@ -105,7 +104,3 @@ class BoundIncumbent(Incumbent):
         if inner.closed:
             self.prove(self.rivals.least_regret(tree) / 2)
         return kept
-
-
-def _loss(cost: Floats, tree: Ints, rival: Ints) -> float:
-    return max(math.fsum([*cost[tree].tolist(), *(-cost[rival]).tolist()]), 0.0)

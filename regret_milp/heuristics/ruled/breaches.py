@@ -39,11 +39,9 @@ def limits_of(graph: CostGraph, rules: Rules) -> Limits:
     required = np.flatnonzero(rules.required)
     ones = np.ones(len(required))
     plain = stacked([rules.rows, LinearRows(ones, ones, ones_at(np.arange(len(ones)), required))])
-    line, _, value = plain.entries
+    value = plain.entries.value
     size = plain.sums(np.abs(value)) / np.maximum(plain.sums(value != 0), 1)
-    size[size == 0] = 1.0
-    scaled = plain.entries._replace(value=value / size[line])
-    rows, own = LinearRows(plain.lower / size, plain.upper / size, scaled), _NO_PROGRAM
+    rows, own = plain.over(size), _NO_PROGRAM
     if extension := rules.extension:
         rows, own = stacked([rows, extension.on_arcs]), extension.own
     depth, subtree = rules.shape or (graph.nodes, graph.nodes)

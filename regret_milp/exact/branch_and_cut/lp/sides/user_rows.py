@@ -134,9 +134,7 @@ class UserRows(Side):
 def _with_largest_one(rows: LinearRows) -> LinearRows:
     size = np.zeros(len(rows.lower))
     np.maximum.at(size, rows.entries.line, np.abs(rows.entries.value))
-    size[size == 0] = 1.0
-    entries = rows.entries._replace(value=rows.entries.value / size[rows.entries.line])
-    return LinearRows(rows.lower / size, rows.upper / size, entries)
+    return rows.over(size)
 
 
 def _edges_followed(program: Program, edges: int) -> Ints:
