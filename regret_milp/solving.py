@@ -29,7 +29,7 @@ from .starts import allowed_arcs
 from .tally import LOG, Tally
 from .trees.graph import CostGraph
 from .trees.shape import Shape
-from .trees.worst_case import cheapest_tree_at_any_cost
+from .trees.worst_case import cheapest_tree_at_any_cost, worst_scenario
 
 if TYPE_CHECKING:
     from .extension import Extension
@@ -146,7 +146,7 @@ def _bound_rival_of(incumbent: Incumbent, rules: Rules) -> tuple[Ints, bool]:
     assert tree is not None
     if rivals := getattr(incumbent, "rivals", None):
         return rivals.score(tree)[1:]
-    scenario = np.where(graph.mask(tree), graph.upper, graph.lower)
+    scenario = worst_scenario(graph, tree)
     if not graph.directed:  # among edges that tie, the forced ones go first
         scenario[rules.required] = -np.inf
     return cheapest_tree_at_any_cost(graph, scenario), True

@@ -34,7 +34,7 @@ class Evidence:
         self.plugin[pairs] = np.maximum(plugin, 0)
         self.size[pairs] = self.rows[pairs] = size
         self.row_variance[pairs] = np.maximum(squares, 0) / np.maximum(size - 1, 1)
-        self.errors[pairs] = totals / np.maximum(size, 1)[:, None]
+        self.errors[pairs] = np.divide(totals, np.maximum(size, 1)[:, None], dtype="f", order="C")
 
     def record_parameters(self, pairs: Pairs, *, added: int, fitted: int) -> None:
         """For a fit by maximum likelihood, where a source adds `added`, to `fitted` in all."""

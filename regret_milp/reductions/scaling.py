@@ -8,6 +8,7 @@ import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -26,18 +27,6 @@ _SAME_REGRET = 1e-9  # relative: what scaling's own rounding may move a regret b
 
 class _PoorScale(Exception):
     pass
-
-
-def solve_scaled(incumbent: Incumbent, search: Callable[[Incumbent], None]) -> None:
-    """`search` closes a scaled incumbent. It runs again whenever a tree calls for a finer scale."""
-
-    def check_scale(child: Incumbent) -> None:
-        if child.regret < _RESCALE_BELOW:
-            raise _PoorScale
-
-    while not incumbent.finished():
-        with contextlib.suppress(_PoorScale):
-            search(scaled(incumbent, check_scale))
 
 
 def scaled(
@@ -99,6 +88,20 @@ def scaled(
     child.offer(np.flatnonzero(chosen[small.origin]))
     child.prove(incumbent.bound / regret * SCALED_REGRET)
     return child
+
+
+def solve_scaled(
+    incumbent: Incumbent, search: Callable[[Any], None], scale: Callable[..., Incumbent] = scaled
+) -> None:
+    """`search` closes what `scale` makes. It runs again whenever a tree calls for a finer scale."""
+
+    def check_scale(child: Incumbent) -> None:
+        if child.regret < _RESCALE_BELOW:
+            raise _PoorScale
+
+    while not incumbent.finished():
+        with contextlib.suppress(_PoorScale):
+            search(scale(incumbent, check_scale))
 
 
 def _compress_undirected(graph: CostGraph, regret: float) -> tuple[Ints, Floats, Floats]:

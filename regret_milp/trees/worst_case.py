@@ -30,11 +30,15 @@ class WorstCase(NamedTuple):
     rival: Ints
 
 
-def worst_case(graph: CostGraph, tree: Ints) -> WorstCase:
+def worst_scenario(graph: CostGraph, tree: Ints) -> Floats:
     """The tree's arcs at their upper cost, all others at their lower (Quinn et al., Lemma 3)."""
     scenario = graph.lower.copy()
     scenario[tree] = graph.upper[tree]
-    return loss_in(graph, tree, scenario)
+    return scenario
+
+
+def worst_case(graph: CostGraph, tree: Ints) -> WorstCase:
+    return loss_in(graph, tree, worst_scenario(graph, tree))
 
 
 def excess_over(cost: Floats, tree: Ints, rival: Ints) -> float:

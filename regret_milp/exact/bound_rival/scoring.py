@@ -13,7 +13,7 @@ from regret_milp.incumbent import Incumbent
 from regret_milp.rules import Rules
 from regret_milp.run import Run
 from regret_milp.trees.graph import CostGraph
-from regret_milp.trees.worst_case import excess_over, worst_case
+from regret_milp.trees.worst_case import excess_over, worst_case, worst_scenario
 
 from ..branch_and_cut.method import branch_and_cut
 
@@ -52,12 +52,9 @@ class RuledRivals:
         if not (self.known == np.sort(tree)).all(axis=1).any():
             self.known = np.vstack([self.known, np.sort(tree)])
 
-    def scenario(self, tree: Ints) -> Floats:
-        return np.where(self.graph.mask(tree), self.graph.upper, self.graph.lower)
-
     def least_regret(self, tree: Ints) -> float:
         """Against the known rivals, and so with no search."""
-        cost = self.scenario(tree)
+        cost = worst_scenario(self.graph, tree)
         return excess_over(cost, tree, self._cheapest_known(cost)) if len(self.known) else 0.0
 
     def _cheapest_known(self, cost: Floats) -> Ints:
@@ -68,7 +65,7 @@ class RuledRivals:
         key = np.sort(tree).tobytes()
         if key not in self._scores:
             self.remember(tree)
-            cost = self.scenario(tree)
+            cost = worst_scenario(self.graph, tree)
             inner = self.cheapest(cost)
             rival = inner.graph.origin[inner.tree]
             regret = excess_over(cost, tree, rival)

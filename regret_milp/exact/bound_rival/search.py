@@ -4,13 +4,14 @@ The stronger cuts of the free problem let the rival mend its tree, which the rul
 """
 
 import contextlib
+from collections.abc import Callable
 
 import numpy as np
 
 from regret_milp.arrays import Floats, Ints
 from regret_milp.incumbent import Incumbent
 from regret_milp.linear import Entries, ones_at
-from regret_milp.reductions.scaling import SCALED_REGRET
+from regret_milp.reductions.scaling import SCALED_REGRET, solve_scaled
 from regret_milp.run import Stopped
 from regret_milp.trees.worst_case import cheapest_tree
 
@@ -30,9 +31,7 @@ def branch_and_cut(incumbent: BoundIncumbent) -> None:
     with contextlib.suppress(Stopped):
         if incumbent.tree is None and not incumbent.finished():
             find_any_tree(incumbent)
-        while not incumbent.finished():
-            with contextlib.suppress(_PoorScale):
-                _search(_Scaled(incumbent))
+        solve_scaled(incumbent, _search, _Scaled)
 
 
 def _search(incumbent: "_Scaled") -> None:
@@ -43,14 +42,10 @@ def _search(incumbent: "_Scaled") -> None:
         Search(bounder, rival, bound).finish(alone=True)
 
 
-class _PoorScale(Exception):
-    """A tree is so much better that the costs must be scaled again."""
-
-
 class _Scaled(Incumbent):
     """The same arcs, with costs that start at 0 and make the regret 100."""
 
-    def __init__(self, whole: BoundIncumbent) -> None:
+    def __init__(self, whole: BoundIncumbent, on_tree: Callable[[Incumbent], None]) -> None:
         graph, self.whole, self.factor = whole.graph, whole, SCALED_REGRET / whole.regret
         assert whole.tree is not None
         least = np.full(graph.nodes, np.inf)
@@ -65,15 +60,12 @@ class _Scaled(Incumbent):
                 "bind_rival cannot settle weights that are so much larger than the regret"
             )
         lower, upper = (np.minimum(side, most) * self.factor for side in (lower, upper))
-        super().__init__(graph._replace(lower=lower, upper=upper), whole.run, whole.rules)
+        graph = graph._replace(lower=lower, upper=upper)
+        super().__init__(graph, whole.run, whole.rules, on_tree=on_tree)
         self.tree, self.regret, self.bound = whole.tree, SCALED_REGRET, whole.bound * self.factor
 
     def offer(self, tree: Ints, *, wins_ties: bool = False) -> bool:
-        if not self.whole.offer(tree):
-            return False
-        if self.whole.regret * self.factor < SCALED_REGRET / 10:
-            raise _PoorScale
-        return self._keep(tree, self.whole.regret * self.factor, True)
+        return self.whole.offer(tree) and self._keep(tree, self.whole.regret * self.factor, True)
 
     def prove(self, bound: float) -> None:
         super().prove(bound)
