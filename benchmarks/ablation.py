@@ -21,6 +21,7 @@ KINDS = [
     "var_tree-200",
     "var_dense-200",
     "var_spatial-150",
+    "road-150",
     "undirected_uniform-300",
     "undirected_plane15-300",
     "undirected_plane50-400",
@@ -42,11 +43,11 @@ WITHOUT = {
     "the set LP": (f"{SEARCH}.root.FAMILIES", FAMILIES | {"block": ONLY_ORDER}),
     "first-order rounds": (
         f"{SEARCH}.soft_root.SoftRoot.climb",
-        lambda self: (self.ascent.program, 2),
+        lambda self: (self.ascent.program, (2, 4, 8)),
     ),
     "pricing of arcs": (f"{SEARCH}.root._FIRST_ARCS", 10**6),
     "bands of costs": (f"{SEARCH}.cuts.greedy._MOST_BANDS", 1),
-    "subtours from Edmonds' dual": (f"{SEARCH}.rounds._LONGEST_CHASE", -1),
+    "subtours from minimum cuts": (f"{SEARCH}.rounds._CHASE", 10**6),
     "reduced-cost fixing in the LP": (
         f"{SEARCH}.bounding.Bounder.fixed_by_reduced_cost",
         lambda _, state, __: state.copy(),

@@ -1,10 +1,16 @@
-"""How many cores this process may keep busy."""
+"""How many cores this process may keep busy, and work shared among them."""
 
 import contextlib
 import functools
 import math
 import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 _CONTROL_GROUP = Path("/sys/fs/cgroup")
 # In versions 2 and 1 of Linux's control groups: the time allowed in a period, and that period.
@@ -26,3 +32,11 @@ def _quota(folder: Path) -> float:
             if allowed > 0:
                 return allowed / period
     return math.inf
+
+
+def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task], threads: int) -> list[Result]:
+    """The results are in the order of the tasks."""
+    if min(threads, len(tasks)) < 2:
+        return list(map(work, tasks))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, tasks))

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, MaskTable
+from ..arrays import Floats, Ints
 from ..kernels import kernel, leaf, subkernel
 from .graph import ROOT, CostGraph
 from .structures import find, heap_pop, heap_push, singletons
 
 _UNSEEN, _ON_PATH, _ROOTED = 0, 1, 2
 _HUB = 64  # arcs
-_UNPAID = 1e-9  # on the scale of an LP, a smaller dual is only rounding
 
 
 class Contraction(NamedTuple):
@@ -194,18 +193,3 @@ def expanded(graph: CostGraph, nested: Contraction) -> Ints:
                 nested.entering[inner] = -1
                 inner = nested.around[inner]
     return tree
-
-
-def set_members(nested: Contraction, sets: Ints) -> MaskTable:
-    """One row over the nodes for each of these sets."""
-    inside = np.zeros((len(nested.around) + 1, len(sets)), np.bool_)
-    inside[sets, np.arange(len(sets))] = True
-    for inner in range(nested.sets - 1, 0, -1):
-        inside[inner] |= inside[nested.around[inner]]
-    return inside[: len(nested.around) // 2].T.copy()
-
-
-def paid_sets(nested: Contraction) -> MaskTable:
-    """The sets of two or more nodes whose dual is positive."""
-    nodes = len(nested.around) // 2
-    return set_members(nested, nodes + np.flatnonzero(nested.dual[nodes : nested.sets] > _UNPAID))

@@ -13,6 +13,7 @@ from regret_milp.exact.branch_and_cut.cuts import greedy as greedy_cuts
 from regret_milp.exact.branch_and_cut.cuts.sets.block import MEMBERS
 from regret_milp.exact.branch_and_cut.cuts.sets.block_rival import BlockRival
 from regret_milp.exact.branch_and_cut.cuts.sets.soft_program import SoftProgram
+from regret_milp.exact.branch_and_cut.lp.min_cuts import narrow_subtours
 from regret_milp.exact.branch_and_cut.lp.open_arcs import ON
 from regret_milp.exact.branch_and_cut.lp.reduced_costs import price_arcs
 from regret_milp.exact.branch_and_cut.lp.subtours import overfull_sets
@@ -115,7 +116,7 @@ def attachments(graph, block):
 def set_rival(incumbent):
     is_open = incumbent.rules.allowed
     soft = SoftProgram(incumbent.graph, is_open, incumbent.tree)
-    return BlockRival(first_program(incumbent, is_open), soft, MEMBERS)
+    return BlockRival(first_program(incumbent, is_open), soft, [MEMBERS])
 
 
 @pytest.mark.parametrize("family", ["var_spatial", "plane50", None])
@@ -170,6 +171,20 @@ def test_overfull_sets_are_found_if_and_only_if_there_are_any():
         assert bool(len(sets)) == (excess[1] > 1e-4).any(), seed
         found += bool(len(sets))
     assert 100 < found < 450
+
+
+def test_narrow_subtours_are_entered_too_little_and_found_wherever_a_set_is_starved():
+    found = 0
+    for seed in range(300):
+        rng, graph = np.random.default_rng(seed), canonical_graph(rm.generate("road", 7, seed))
+        x = rng.choice([0.0, 0.3, 0.5, 1.0], graph.arcs, p=[0.1, 0.2, 0.2, 0.5])
+        sets, every = narrow_subtours(graph, x, 0.99, rng), subsets(7)
+        every = every[every.any(axis=1) & ~every[:, 0]]
+        entered = [(s[:, graph.head] & ~s[:, graph.tail]) @ x for s in (sets, every)]
+        assert (entered[0] < 0.99).all() and sets.any(axis=1).all() and not sets[:, 0].any(), seed
+        assert bool(len(sets)) == (entered[1] < 0.95).any(), seed
+        found += bool(len(sets))
+    assert 50 < found < 280
 
 
 def test_long_rows_keep_their_duals_and_floors_in_the_callers_units():

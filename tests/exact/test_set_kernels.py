@@ -5,10 +5,9 @@ import itertools
 import numba
 import numpy as np
 import pytest
-from scipy.optimize import linprog
 from small import random_instance
 
-from regret_milp.exact.branch_and_cut.cuts.sets import attachment, envelope, mix, point
+from regret_milp.exact.branch_and_cut.cuts.sets import attachment, mix, point
 from regret_milp.exact.branch_and_cut.cuts.sets.block import (
     BARRED,
     MEMBERS,
@@ -39,11 +38,6 @@ def split_and_attach(at, block):
         costs[choice], picks = attachment.attach(arcs, size, choices.raised[choice])
         attachment.trace(arcs, picks, taken[choice])
     return choices.weight[:count], choices.raised[:count, :size], costs, taken
-
-
-@numba.njit
-def lowest_plane(choices, values, target):
-    return envelope.lowest_plane(choices, values, choices.shape[1], target, 100.0)[:2]
 
 
 def listed(sets):
@@ -111,7 +105,7 @@ def test_x_splits_into_acyclic_choices_and_each_gets_its_cheapest_attachment():
                 attached += 1
         assert (mean <= at.x[members] + 1e-5).all()
         exact += np.allclose(mean, at.x[members], atol=1e-5)
-    assert attached > 200 and exact > 150
+    assert attached > 200 and exact > 190
 
 
 def test_each_node_gets_its_most_violated_row_with_one_or_two_tails():
@@ -131,18 +125,3 @@ def test_each_node_gets_its_most_violated_row_with_one_or_two_tails():
         assert found == pytest.approx(most)
         violated += len(paid)
     assert violated > 300
-
-
-def test_the_lowest_plane_is_that_of_a_linear_program():
-    for seed in range(100):
-        rng = np.random.default_rng(seed)
-        options = [[0, 2 * member + 1, 2 * member + 2] for member in range(rng.integers(1, 6))]
-        choices = np.array(list(itertools.product(*options)))
-        values, table = rng.random(len(choices)), np.zeros((len(choices), 2 * len(options) + 1))
-        np.put_along_axis(table, choices, 1.0, axis=1)
-        table[:, 0] = 1.0
-        target = rng.dirichlet(np.ones(len(choices))) @ table
-        constant, slopes = lowest_plane(choices, values, target.copy())
-        assert (constant + table @ slopes >= values - 1e-12).all()
-        least = linprog(target, -table, -values, bounds=(None, None)).fun
-        assert constant + target @ slopes == pytest.approx(least, abs=1e-6)

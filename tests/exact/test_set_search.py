@@ -10,6 +10,7 @@ from small import random_instance
 import regret_milp as rm
 from regret_milp.exact.branch_and_cut import method, root, small_parts, soft_root
 from regret_milp.exact.branch_and_cut.bounding import Bounder
+from regret_milp.exact.branch_and_cut.cuts.sets import audit
 from regret_milp.exact.branch_and_cut.cuts.sets.audit import Auditor
 from regret_milp.exact.branch_and_cut.cuts.sets.block import MEMBERS, WIDTH
 from regret_milp.exact.branch_and_cut.cuts.sets.family import node_keys, paid_sets
@@ -86,6 +87,25 @@ def test_no_dual_of_edmonds_loses_more_than_the_audit_says(steps):
             )
         lossless, tight = lossless + (loss == 0), tight + (true > loss / 2)
     assert lossless > 10 and tight > 10
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_an_audit_tells_a_barely_light_set_from_none(threads, monkeypatch):
+    monkeypatch.setattr(audit, "_FEWEST_SHARED", 1)
+    nodes, every = 13, np.arange(2, 1 << 13, 2)[:, None] >> np.arange(13) & 1 > 0
+    graph = canonical_graph(rm.generate("uniform", nodes, 1))
+    auditor = Auditor(graph, Run(), np.arange(1, nodes), np.ones(graph.arcs, bool))
+    for seed in range(150):
+        rng, blocks = np.random.default_rng(seed), np.zeros((70, WIDTH), np.int64)
+        for index, block in enumerate(blocks):  # of neighbours on a ring, so that sets are long
+            node, size, tails = 1 + index % 12, rng.integers(1, 3), rng.integers(1, 3)
+            near = (node + rng.permutation([-2, -1, 1, 2])) % nodes
+            block[:size], block[MEMBERS : MEMBERS + tails] = [node, near[3]][:size], near[:tails]
+        weights = rng.uniform(0.2, 1, len(blocks))
+        if least := covers(every, blocks, weights).min():
+            for scale in 0.999, 1.001:
+                found = auditor.audit(blocks, weights * scale / least, 0.0, 10**6, threads)
+                assert (found.loss > 0) == (scale < 1), seed
 
 
 @pytest.mark.parametrize("size", [5, 40])

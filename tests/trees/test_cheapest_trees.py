@@ -9,7 +9,7 @@ from small import all_regrets, all_trees, random_instance
 
 import regret_milp as rm
 from regret_milp.reductions.canonical import canonical_graph, instance_arcs
-from regret_milp.trees.edmonds import contract, set_members
+from regret_milp.trees.edmonds import contract
 from regret_milp.trees.worst_case import cheapest_tree
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -35,7 +35,10 @@ def test_edmonds_dual_proves_its_tree():
     for seed in range(100):
         graph = canonical_graph(random_instance(seed, "rooted", nodes=(2, 30)))
         nested = contract(graph, graph.upper)
-        sets, dual = set_members(nested, np.arange(1, nested.sets)), nested.dual[1 : nested.sets]
+        sets = np.eye(nested.sets, graph.nodes, dtype=bool)
+        for inner in np.flatnonzero(nested.around >= 0):
+            sets[nested.around[inner]] |= sets[inner]
+        sets, dual = sets[1:], nested.dual[1 : nested.sets]
         assert (dual @ (sets[:, graph.head] & ~sets[:, graph.tail]) <= graph.upper + 1e-9).all()
         assert (dual[graph.nodes - 1 :] >= -1e-12).all()
         assert dual.sum() == pytest.approx(graph.upper[cheapest_tree(graph, graph.upper)].sum())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regret_milp.arrays import Floats, FloatTable
+from regret_milp.heuristics.crossing import crossed
 from regret_milp.heuristics.local_search import improve_tree
 from regret_milp.heuristics.ruled.search import RuledSearch
 from regret_milp.incumbent import Incumbent
@@ -23,6 +24,7 @@ from .tolerances import ZERO
 
 _MOST_REMEMBERED = 100_000
 _TIED_STEPS = 2.5
+_FEWEST_TO_CROSS = 150  # nodes; smaller trees seldom differ in two places
 # A rounded tree seldom keeps the rules, so an LP that takes long shares its time with a search.
 _LP_WORK_ALONE = 3_000_000
 _RULED_SHARE = 0.1  # and the gap on top: then the tree is all that counts
@@ -96,7 +98,7 @@ class Bounder:
             if columns or (arcs and gap <= 0):
                 continue
             if not rounds.stalled:
-                rounds.add_subtours(prices)
+                rounds.add_subtours()
                 if effort.at_root or rounds.at_a_tree:
                     self.try_tree(program, polish=False)
                 rounds.watch_for_stall(prices, gap)
@@ -126,7 +128,11 @@ class Bounder:
         if wanted and incumbent.tree is not None and not rules.coupled:
             graph, run = incumbent.graph, incumbent.run
             near = graph.mask(np.append(program.used, incumbent.tree))
-            incumbent.offer(improve_tree(graph, tree, near, rules.required, run))
+            tree = improve_tree(graph, tree, near, rules.required, run)
+            incumbent.offer(tree)
+            if graph.nodes >= _FEWEST_TO_CROSS:
+                incumbent.offer(crossed(graph, incumbent.tree, tree, run))
+                incumbent.offer(crossed(graph, tree, incumbent.tree, run))
 
     def fixed_by_reduced_cost(self, state: State, bound: Bound) -> State:
         """A copy of `state` without the arcs whose cost alone would reach the cutoff."""

@@ -71,9 +71,9 @@ def _by_orders(bounder: Bounder, is_open: Mask) -> None:
 
 
 def _by_blocks(bounder: Bounder, is_open: Mask) -> None:
-    incumbent, (soft, largest) = bounder.incumbent, SoftRoot(bounder, is_open).climb()
+    incumbent, (soft, sizes) = bounder.incumbent, SoftRoot(bounder, is_open).climb()
     if not incumbent.closed:
-        rival = BlockRival(first_program(incumbent, is_open), soft, largest)
+        rival = BlockRival(first_program(incumbent, is_open), soft, sizes)
         search_by_lp(bounder, rival, incumbent.bound)
 
 

@@ -5,14 +5,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from .cuts.rival import Rival
-from .lp.reduced_costs import Prices, nested_subtours
+from .lp.reduced_costs import Prices
 from .tolerances import DUAL_TOLERANCE
 
 # Shares of the gap between the LP's value and the cutoff:
 _ALLOWANCE = 0.1  # what missing columns may cost the bound
 _WORTHWHILE_FALL = 0.2  # new columns that move the value less wait until after the next cuts
 _GAP_WITH_SIDE_CUTS = 0.05  # they gain slowly but for long, and branching makes up for few of them
-_LONGEST_CHASE = 5  # rounds in which subtours just move on, before all are ruled out at once
+_CHASE = 2  # rounds with subtours, from which on minimum cuts are sought too
+_OVERDUE = 1.5  # times the patience: under ties, arcs can be missing for ever at no gain
 
 
 class Effort(NamedTuple):
@@ -61,23 +62,22 @@ class Rounds:
         self.before_columns = value if columns else math.inf
         return loss, columns
 
-    def add_subtours(self, prices: Prices) -> None:
+    def add_subtours(self) -> None:
         self.subtours = self.tally.add_cuts("subtour", self.program.separate_subtours())
         self.chase, self.count = self.chase + 1 if self.subtours else 0, self.count + 1
-        if self.chase == _LONGEST_CHASE:
-            self.program.add_subtours(nested_subtours(self.program, prices))
-            self.chase = 0
+        if self.chase >= _CHASE:
+            self.tally.add_cuts("subtour", self.program.separate_narrow_subtours())
 
     def watch_for_stall(self, prices: Prices, gap: float) -> None:
         """A value counts only if few arcs and subtours are missing."""
         value, telling = self.program.value, not self.subtours or self.count > self.effort.patience
-        if telling and value - prices.bound <= _ALLOWANCE * gap:
+        overdue = self.count > _OVERDUE * self.effort.patience and not self.effort.at_root
+        if overdue or (telling and value - prices.bound <= _ALLOWANCE * gap):
             self.values.append(value)
             if self.effort.at_root and self.side_cuts:
                 gap *= _GAP_WITH_SIDE_CUTS
-            self.stalled = len(self.program.fractional) > 0 and self.effort.stalled(
-                self.values, gap
-            )
+            can_branch = len(self.program.fractional) + len(self.program.whole.fractional) > 0
+            self.stalled = can_branch and self.effort.stalled(self.values, gap)
 
     def add_cuts(self, gap: float) -> int:
         violation = 0.0 if self.at_a_tree else self.effort.violation * gap

@@ -18,7 +18,8 @@ _WAITING_BYTES = 200e6  # beyond this, dives finish their subtrees, and so add n
 
 
 class _Node(NamedTuple):
-    value: float  # its parent's, which is a better guide than the proven bound
+    rank: float  # the LP's value is the better guide, but only the proven bound counts at a stop
+    value: float  # its parent's
     serial: int
     bound: float
     child: Child
@@ -28,7 +29,7 @@ class Search:
     def __init__(self, bounder: Bounder, rival: Rival, bound: float) -> None:
         self.bounder, self.run, self.nodes = bounder, bounder.incumbent.run, Nodes(bounder, rival)
         self.serial = itertools.count()
-        self.waiting = [_Node(bound, next(self.serial), bound, Child(rival.program.fixings))]
+        self.waiting = [_Node(bound, bound, next(self.serial), bound, Child(rival.program.fixings))]
         self.diving: dict[int, float] = {}  # the bound of each thread's dive
         self.changed = threading.Condition()
         self.abandoned, self._until = False, math.inf  # until when one thread works alone
@@ -55,6 +56,11 @@ class Search:
         except BaseException:
             self.abandoned = True
             raise
+
+    @property
+    def _is_late(self) -> bool:
+        """Dives are quicker, but leave the least bound where it is. Under rules they find trees."""
+        return self.run.seconds > self.run.seconds_left and not self.bounder.incumbent.rules.coupled
 
     def _may_go_on(self) -> bool:
         self.run.check()
@@ -86,7 +92,8 @@ class Search:
                     self.diving[threading.get_ident()] = _least_bound(stack)
                     self._prove()
             crowded = len(self.waiting) * (node.child.size + 400) > _WAITING_BYTES
-            if not children and done >= _DIVE + len(self.waiting) // 100 and not crowded:
+            is_done = not children and done >= _DIVE + len(self.waiting) // 100
+            if (is_done or self._is_late) and not crowded:
                 break
         with self.changed:
             del self.diving[threading.get_ident()]
@@ -109,7 +116,9 @@ class Search:
             nodes.costs.learn(branch, min(value, bounder.cutoff) - node.value)
         if not children:
             bounder.discard(bound)
-        return [_Node(value, next(self.serial), bound, child) for child in children]
+        return [
+            _Node((value + bound) / 2, value, next(self.serial), bound, child) for child in children
+        ]
 
 
 def _least_bound(nodes: list[_Node]) -> float:

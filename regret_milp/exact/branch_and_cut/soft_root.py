@@ -11,6 +11,7 @@ from regret_milp.trees.worst_case import cheapest_tree_at_any_cost
 from .bounding import Bounder
 from .cuts.sets.ascent import Ascent
 from .cuts.sets.block import MEMBERS
+from .cuts.sets.block_search import LARGEST_GROWN
 from .cuts.sets.regions import dependencies, region_levels
 from .cuts.sets.soft_program import SoftProgram
 
@@ -21,6 +22,7 @@ _SMALL_ROUNDS = 5  # before blocks of full size
 _FEW_NODES, _BLOCKS_OF_FEW = 320, (1, 2, 2, 2, 4, 4, 4, 4)
 _MOST_UNDIVIDED, _FIRST_REGION = 900, 350  # nodes
 _MOST_NODES_ROUNDED = 2000  # on more, a local search takes longer than a round
+_ROUNDS_A_TREE = 2
 _SETTLED_ROUND = 8  # after which a first good bound is due
 _PATIENCE, _LAST_PATIENCE = 3, 16  # rounds, before regions grow, and before the simplex takes over
 _ROUNDS_A_SETTLING = 4  # about what one costs
@@ -41,8 +43,8 @@ class SoftRoot:
         self.bounder, self.graph, self.rounds = bounder, graph, 0
         self.ascent, self.settling_took = Ascent(incumbent, is_open, self.tree), 0.0
 
-    def climb(self) -> tuple[SoftProgram, int]:
-        """Until rounds stop paying. Returns the program, and the size of blocks to go on with."""
+    def climb(self) -> tuple[SoftProgram, tuple[int, ...]]:
+        """Until rounds stop paying. Returns the program, and the blocks to go on with."""
         graph, ascent, undivided = self.graph, self.ascent, np.zeros(self.graph.nodes, np.int64)
         if few := graph.nodes <= _FEW_NODES and not self.bounder.is_tied:
             ascent.divide(undivided)
@@ -51,15 +53,16 @@ class SoftRoot:
             self._add_rows(largest)
         ascent.converge()
         if few:
-            return ascent.program, _BLOCKS_OF_FEW[-1]
+            return ascent.program, (_BLOCKS_OF_FEW[-1], LARGEST_GROWN)
         # A region must not rest on a free root's arcs, of which a tree has only one.
         ways = graph.subgraph((graph.tail != ROOT) | (not graph.free_root) | graph.mask(self.tree))
         links = dependencies(ways, ascent.program.rows.blocks, ascent.program.weight)
         size, too_hard = graph.nodes if graph.nodes <= _MOST_UNDIVIDED else _FIRST_REGION, math.inf
         while size < min(too_hard, 2 * graph.nodes) and not self.bounder.incumbent.closed:
+            size = graph.nodes if graph.nodes < min(2 * size, too_hard) else size
             ascent.divide(region_levels(ways, links, size) if size < graph.nodes else undivided)
             size, too_hard = (2 * size, too_hard) if self._rounds() else (size * 5 // 8, size)
-        return ascent.program, _FREE_BLOCKS[-1]
+        return ascent.program, (LARGEST_GROWN, MEMBERS)
 
     def _rounds(self) -> bool:
         """Until they stall. Returns False as soon as the regions prove too hard to audit."""
@@ -82,7 +85,7 @@ class SoftRoot:
                 self.rounds += 1
                 return False
             began += run.seconds - converged
-            self._add_rows(MEMBERS if self.rounds >= _SMALL_ROUNDS else _FREE_BLOCKS[-1])
+            self._add_rows(LARGEST_GROWN if self.rounds >= _SMALL_ROUNDS else _FREE_BLOCKS[-1])
             lasted = run.seconds - began
 
     def _settles_for_good(self) -> bool:
@@ -99,12 +102,18 @@ class SoftRoot:
         gap = self.ascent.gap
         for step, (bound, audit) in enumerate(self.ascent.settling(share)):
             self.bounder.prove(bound)
+            if share == _ALLOWANCE:
+                self._try_tree()
             if share == _ROUGH_ALLOWANCE and step == 1 and audit.unsure > _TOO_HARD * gap:
                 return False
         return True
 
+    def _try_tree(self) -> None:
+        if self.graph.nodes <= _MOST_NODES_ROUNDED:
+            self.bounder.try_tree(self.ascent.program, polish=True)
+
     def _add_rows(self, largest: int) -> None:
-        program, self.rounds = self.ascent.program, self.rounds + 1
-        if self.rounds >= len(_FREE_BLOCKS) and self.graph.nodes <= _MOST_NODES_ROUNDED:
-            self.bounder.try_tree(program, polish=True)
+        self.rounds += 1
+        if self.rounds >= len(_FREE_BLOCKS) and self.rounds % _ROUNDS_A_TREE == 0:
+            self._try_tree()
         self.bounder.prove(self.ascent.add_rows(largest))

@@ -67,9 +67,10 @@ class Ledger:
         keep: bool = False,
         tags: Ints | int = 0,
     ) -> None:
-        """Coefficients `on_arcs` go into `terms`; those on `columns` only into the LP."""
+        """Coefficients on open arcs go into `terms`; those on `columns` only into the LP."""
         lower, upper, arcs = on_arcs
         if len(arcs.line):
+            arcs = arcs.where(self.is_open[arcs.across] & (arcs.value != 0))
             self.terms = joined(self.terms, arcs._replace(line=arcs.line + len(self.kind)))
             column = self.column_of[arcs.across]
             columns = joined(columns, arcs._replace(across=column).where(column >= 0))

@@ -13,6 +13,7 @@ from regret_milp.trees.worst_case import cheapest_tree_at_any_cost
 from ..tolerances import WHOLE, ZERO
 from .bits import distinct
 from .ledger import RIVAL, Kind, Ledger
+from .min_cuts import ENOUGH, narrow_subtours
 from .open_arcs import FREE, OFF, ON, OpenArcs, Orientation, State
 from .sides.table import sides_of
 from .subtours import overfull_sets
@@ -45,7 +46,7 @@ class TreeProgram:
         self.x, self.usage = np.zeros(graph.arcs), np.zeros(self.problem.arcs)
         self.support = self.used = self.held = np.zeros(0, np.int64)
         self.subtours = np.zeros((0, graph.nodes), np.bool_)
-        self.by_entering = np.zeros(0, np.bool_)
+        self.by_entering, self.random = np.zeros(0, np.bool_), np.random.default_rng(0)
 
         degrees = np.ones(graph.nodes - 1)
         self.ledger.add_rows(Kind.BASE, LinearRows(degrees, degrees, NO_ENTRIES), keep=True)
@@ -151,7 +152,7 @@ class TreeProgram:
         """Rows over arcs and over the rival's `own` columns."""
         own = own._replace(across=self.ledger.rival_columns[own.across])
         lower = upper if equal else np.full(len(upper), -np.inf)
-        self.ledger.add_rows(Kind.CUT, self._on_open_arcs(lower, upper, arcs), own, keep)
+        self.ledger.add_rows(Kind.CUT, LinearRows(lower, upper, arcs), own, keep)
 
     def add_rival_columns(
         self,
@@ -200,6 +201,14 @@ class TreeProgram:
             self.add_subtours(distinct(sets[:count]))
         return count
 
+    def separate_narrow_subtours(self) -> int:
+        arcs = np.sort(self.ledger.arc_of[self.ledger.arc_columns])
+        arcs = arcs[self.state[self.open_arcs.number[arcs]] != OFF]
+        sets = narrow_subtours(self.graph.subgraph(arcs), self.x[arcs], ENOUGH, self.random)
+        if len(sets := distinct(sets, besides=self.subtours)):
+            self.add_subtours(sets)
+        return len(sets)
+
     def add_subtours(self, sets: MaskTable) -> None:
         """Each in the form with fewer entries: few arcs inside, or at least one entering."""
         columns = self.ledger.arc_columns
@@ -239,12 +248,8 @@ class TreeProgram:
         if len(edges):
             never = np.full(len(edges), np.inf)
             arcs = self.ways.on_arcs(ones_at(np.arange(len(edges)), edges))
-            self.ledger.add_rows(Kind.HOLD, self._on_open_arcs(-never, never, arcs))
+            self.ledger.add_rows(Kind.HOLD, LinearRows(-never, never, arcs))
             self.held = np.append(self.held, edges)
-
-    def _on_open_arcs(self, lower: Floats, upper: Floats, arcs: Entries) -> LinearRows:
-        needed = self.open_arcs.is_open[arcs.across] & (arcs.value != 0)
-        return LinearRows(lower, upper, arcs.where(needed))
 
     def _drop(self, rows: Mask, columns: Mask) -> tuple[Mask, Mask]:
         ledger = self.ledger

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regret_milp.arrays import Floats, Ints, IntTable, MaskTable
+from regret_milp.arrays import Floats, Ints, IntTable
 from regret_milp.kernels import kernel
-from regret_milp.trees.edmonds import contract, paid_sets
 from regret_milp.trees.graph import CostGraph
 
 from ..tolerances import DUAL_TOLERANCE
-from .bits import distinct, memberships, weigh
+from .bits import memberships, weigh
 from .ledger import Kind
 from .open_arcs import OFF
 from .program import TreeProgram
@@ -47,13 +46,6 @@ def price_arcs(program: TreeProgram) -> Prices:
     cost[program.state == OFF] = np.inf
     bound += _least_costs(graph, memberships(sets), inside, ledger.column_of, cost, wanted)
     return Prices(float(bound), cost, wanted[wanted >= 0])
-
-
-def nested_subtours(program: TreeProgram, prices: Prices) -> MaskTable:
-    """The sets of Edmonds' dual for the reduced costs: all that these duals still lack."""
-    graph = program.open_arcs.graph
-    nested = contract(graph._replace(lower=np.full(graph.arcs, -np.inf)), prices.reduced_cost)
-    return distinct(paid_sets(nested), besides=program.subtours)
 
 
 @kernel

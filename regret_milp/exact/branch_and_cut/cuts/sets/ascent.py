@@ -1,13 +1,12 @@
 """The steps that raise a `SoftProgram`'s bound: sweeps, new rows, and audits of its duals."""
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from functools import reduce
-from typing import TypeVar
 
 import numpy as np
 
 from regret_milp.arrays import Ints, Mask
+from regret_milp.cores import in_threads
 from regret_milp.incumbent import Incumbent
 from regret_milp.trees.rooted import rooted
 
@@ -22,14 +21,13 @@ from .soft_program import SoftProgram
 _SWEEPS, _PRICINGS = 60, 3  # in a round
 _DRIFT = 0.3  # of the way from a weight to its dual, in a sweep
 _LIGHT, _SETTLED_LIGHT = 0.98, 1 - 1e-4  # the covers below which a set is wanted
+_PATIENCE, _LONG_PATIENCE = 3, 12  # pricings that an idle set survives
 _NOISE = 0.01  # an x or a weight below this is the method's own unrest
 _STRETCH = 300  # nodes whose blocks are sought together
 _ROUGH_STEPS, _FIRST_STEPS, _MOST_STEPS = 60, 240, 15_000  # of an audit's searches
-_MOST_SETTLING = 20
+_MOST_SETTLING = 20  # steps
+_SETTLING_SWEEPS, _DRIFTING = 240, 6  # on a whole graph: sweeps a step, and steps with a drift
 _VIOLATION = 0.7  # of the gap for each node: the least that a row is added for
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 
 class Ascent:
@@ -49,6 +47,15 @@ class Ascent:
     def gap(self) -> float:
         return max(self.incumbent.regret - self.estimate, 0.0)
 
+    @property
+    def _is_whole(self) -> bool:
+        """Then an audit costs far more than the sweeps, and the sets that it found are precious."""
+        return len(self.regions) == 1
+
+    @property
+    def _set_patience(self) -> int:
+        return _LONG_PATIENCE if self._is_whole else _PATIENCE
+
     def divide(self, level: Ints) -> None:
         """From now on, the rival takes no arc from a higher level to a lower."""
         graph = self.graph
@@ -63,21 +70,24 @@ class Ascent:
         ]
 
     def converge(self) -> None:
-        for _ in range(_PRICINGS):
+        for pricing in range(_PRICINGS):
             self.run.check()
             self.program.descend(_SWEEPS, _DRIFT)
-            self.program.grow_sets(_LIGHT)
+            self.program.grow_sets(_LIGHT, self._set_patience)
+            if self._is_whole and not pricing:
+                self.program.cut_subtours()
         self.program.descend(_SWEEPS, _DRIFT)
         self.estimate = self.program.bound()
 
     def settling(self, share: float) -> Iterator[tuple[float, Audit]]:
-        """Hold the weights still, and add light sets until they cost only this share of the gap.
+        """Bring the weights to rest, and add light sets until they cost this share of the gap.
 
         Yields each valid bound, while the program still has the duals that give it.
         """
         program, steps = self.program, _FIRST_STEPS
-        for _ in range(_MOST_SETTLING):
-            program.descend(_SWEEPS, 0.0)
+        for step in range(_MOST_SETTLING):
+            sweeps, drifts = (_SETTLING_SWEEPS, _DRIFTING) if self._is_whole else (_SWEEPS, 0)
+            program.descend(sweeps, _DRIFT if 0 < step <= drifts else 0.0)
             self.estimate = program.bound()
             allowance = share * self.gap
             audit = self._audit(allowance / 2, steps)
@@ -86,7 +96,7 @@ class Ascent:
                 steps *= 4
             elif audit.loss - audit.unsure <= allowance:
                 return
-            program.grow_sets(_SETTLED_LIGHT)
+            program.grow_sets(_SETTLED_LIGHT, self._set_patience)
             program.sets.add(audit.sets)
 
     def add_rows(self, largest: int) -> float:
@@ -108,7 +118,7 @@ class Ascent:
             return violated_block_rows(here, blocks, violation)
 
         rows = violated_node_rows(graph, point, max(min(violation / 3, self.gap / 50), LEAST_GAIN))
-        rows = reduce(Rows.then, self._each(block_rows, self.stretches), rows)
+        rows = reduce(Rows.then, in_threads(block_rows, self.stretches, self.run.threads), rows)
         audit = self._audit(self.gap, _ROUGH_STEPS)
         program.sets.add(audit.sets)
         program.purge_rows()
@@ -118,15 +128,9 @@ class Ascent:
 
     def _audit(self, allowance: float, steps: int) -> Audit:
         blocks, duals = self.program.rows.blocks, self.program.duals
+        lanes = -(-self.run.threads // max(len(self.regions), 1))
 
         def audit(region: Auditor) -> Audit:
-            return region.audit(blocks, duals, allowance / self.graph.nodes, steps)
+            return region.audit(blocks, duals, allowance / self.graph.nodes, steps, lanes)
 
-        return reduce(Audit.then, self._each(audit, self.regions), Audit())
-
-    def _each(self, work: Callable[[Task], Result], tasks: list[Task]) -> Iterable[Result]:
-        """In order, so that the number of threads changes nothing."""
-        if min(self.run.threads, len(tasks)) < 2:
-            return map(work, tasks)
-        with ThreadPoolExecutor(self.run.threads) as pool:
-            return list(pool.map(work, tasks))
+        return reduce(Audit.then, in_threads(audit, self.regions, self.run.threads), Audit())

@@ -5,11 +5,13 @@ at most δ. All of them are entered by any arc to the seed from an earlier one, 
 most its cost, and the bound loses at most δ times that.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from regret_milp.arrays import Floats, Ints, IntTable, Mask
+from regret_milp.cores import in_threads
 from regret_milp.kernels import kernel, leaf
 from regret_milp.reductions.presolve import distances_from_root
 from regret_milp.run import Run
@@ -19,14 +21,17 @@ from regret_milp.trees.structures import linked_lists
 from ...tolerances import ZERO
 from .block import MEMBERS
 from .hypergraph import Hypergraph, hypergraph
-from .least_cover import DECIDED, Cut, charge, decide, least_cover
+from .least_cover import Cut, decide, least_cover, new_cut
 from .polishing import polished
 from .ragged import NO_LISTS, Ragged
 
 _CONCESSIONS = (0.0, 0.03, 0.2)  # shortfalls to settle for, while a long search does not end
+C = 0.0
+_ROUNDING = ZERO / 10  # a shortfall that counts as none
 _LONG_SEARCH = 500  # steps
 _WORK_AT_A_TIME = 30_000_000  # steps times nodes
 _ITEMS_A_NODE = 200
+_FEWEST_SHARED = 300  # nodes, for threads to pay
 
 
 class Audit(NamedTuple):
@@ -44,6 +49,8 @@ class _Task(NamedTuple):
     longest_path: float
     share: float
     steps: int
+    lane: int  # all lanes take the seeds in the same order, and each searches from its own
+    lanes: int
 
 
 class _Found(NamedTuple):
@@ -64,30 +71,39 @@ class Auditor:
         self.graph = part._replace(nodes=len(self.nodes), tail=tail, head=head, first=first)
         self.longest_path = _longest_path(self.graph)
 
-    def audit(self, blocks: IntTable, weight: Floats, share: float, steps: int) -> Audit:
+    def audit(
+        self, blocks: IntTable, weight: Floats, share: float, steps: int, threads: int = 1
+    ) -> Audit:
         """Each seed may lose `share` without a search, and its search take so many `steps`."""
         graph, own = self.graph, self.number[blocks[:, 0]] != ROOT
         blocks, weight, nodes = self.number[blocks[own]], weight[own], graph.nodes
         rows = hypergraph(blocks[weight > 0], weight[weight > 0], nodes)
-        tails = np.count_nonzero(rows.blocks[:, MEMBERS:], axis=1)
-        entry, (trail, branches) = (
-            np.append(-DECIDED, np.zeros(nodes - 1)),
-            np.zeros((2, nodes), int),
-        )
-        cut = Cut(np.zeros_like(tails), tails, entry, trail, branches)
-        task = _Task(graph, rows, self.longest_path, share, steps)
+        price, from_root = np.full(nodes, np.inf), graph.tail == ROOT
+        np.minimum.at(price, graph.head[from_root], graph.upper[from_root])
+        # The set of all nodes is on no path.
+        short = 1 - rows.weight[rows.blocks[:, MEMBERS] == ROOT].sum()
+        first = Audit(short * price.min() if short > 2 * _ROUNDING else 0.0)
+        lanes = threads if nodes >= _FEWEST_SHARED else 1
+
+        def search(lane: int) -> Audit:
+            task = _Task(graph, rows, self.longest_path, share, steps, lane, lanes)
+            return self._take_seeds(task, price.copy())
+
+        audit = reduce(Audit.then, in_threads(search, range(lanes), lanes), first)
+        if not audit.sets.lists:
+            return audit
+        sets = polished(hypergraph(blocks, weight, nodes), audit.sets)
+        return audit._replace(sets=sets._replace(item=self.nodes[sets.item]))
+
+    def _take_seeds(self, task: _Task, price: Floats) -> Audit:
+        cut, nodes, losses = new_cut(task.rows), len(price), np.zeros(2)
         start, item = np.zeros(nodes, np.int64), np.empty(_ITEMS_A_NODE * nodes, np.int64)
         found = _Found(Ragged(start, item), np.zeros(1, np.int64))
-        short = 1 - rows.weight[tails == 0].sum()  # of the set of all nodes, which is on no path
-        price = _first_prices(graph, rows, cut)
-        losses = np.array([short * price.min() if short > 2 * ZERO else 0.0, 0.0])
-        while entry.max() >= 0:
+        while cut.entry.max() >= 0:
             self.run.check()
             losses += _take_seeds(task, cut, price, found)
-        sets = Ragged(start[: found.total[0] + 1], item[: start[found.total[0]]])
-        if sets.lists:
-            sets = polished(hypergraph(blocks, weight, nodes), sets)
-        return Audit(losses[0], losses[1], sets._replace(item=self.nodes[sets.item]))
+        count = found.total[0]
+        return Audit(losses[0], losses[1], Ragged(start[: count + 1], item[: start[count]]))
 
 
 def _longest_path(graph: CostGraph) -> float:
@@ -101,19 +117,6 @@ def _longest_path(graph: CostGraph) -> float:
         way = graph._replace(tail=np.append(tail, ROOT), head=np.append(head, 1))
         total += distances_from_root(way, length).max()
     return total
-
-
-@kernel
-def _first_prices(graph: CostGraph, rows: Hypergraph, cut: Cut) -> Floats:
-    """With only the root out. It sets the entries too."""
-    for row in range(len(rows.weight)):
-        if not cut.tails_left[row]:
-            charge(rows, cut.entry, row, 1)
-    price = np.full(graph.nodes, np.inf)
-    for arc in range(len(graph.tail)):
-        if graph.tail[arc] == ROOT:
-            price[graph.head[arc]] = min(price[graph.head[arc]], graph.upper[arc])
-    return price
 
 
 @leaf
@@ -142,8 +145,10 @@ def _take_seeds(task: _Task, cut: Cut, price: Floats, found: _Found) -> tuple[fl
         if seed == ROOT:
             break
         rate, ended = min(price[seed], task.longest_path), True
+        if seed % task.lanes != task.lane:
+            bound = 1.0
         for concession in _CONCESSIONS:
-            target = 1 - max(task.share / (rate + ZERO), concession, ZERO)
+            target = 1 - max(task.share / (rate + ZERO), concession, _ROUNDING)
             if target <= bound:
                 break
             least, met, left = least_cover(rows, cut, seed, target, task.steps, lightest)
@@ -154,7 +159,7 @@ def _take_seeds(task: _Task, cut: Cut, price: Floats, found: _Found) -> tuple[fl
                 ended &= left > 0
                 break
             ended = False
-        if 1 - bound > 2 * ZERO:
+        if 1 - bound > 2 * _ROUNDING:
             loss += (1 - bound) * rate
             unsure += 0.0 if ended else (1 - bound) * rate
         decide(rows, cut, seed, 1)

@@ -1,10 +1,11 @@
 """The set LP of a directed graph, for the simplex method."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...lp.program import TreeProgram
 from ...tolerances import LEAST_GAIN, ZERO
-from .block import MEMBERS
 from .block_rows import violated_block_rows
 from .block_search import promising_blocks
 from .node_rows import violated_node_rows
@@ -17,8 +18,8 @@ _MOVED = 0.1  # blocks are sought again around a node once x has changed by this
 
 
 class BlockRival(SetRival):
-    def __init__(self, program: TreeProgram, soft: SoftProgram, largest: int) -> None:
-        """With the arcs, rows and sets that `soft` uses, and at first no block above `largest`."""
+    def __init__(self, program: TreeProgram, soft: SoftProgram, sizes: Sequence[int]) -> None:
+        """With the arcs, rows and sets that `soft` uses. The largest block has `sizes` by turns."""
         super().__init__(program)
         program.add_arcs(np.flatnonzero(soft.in_play))
         program.add_subtours(soft.subtours.table())
@@ -27,12 +28,12 @@ class BlockRival(SetRival):
         self.add_rows(soft.rows.where(recent))
         self.add_sets(soft.sets.family.sets.where(soft.sets.age <= _MOST_IDLE))
         self.centre = np.append(soft.duals[soft.kept_rows], soft.duals[recent])
-        self.searched_at, self.largest = np.full(self.graph.arcs, -1.0), largest
+        self.searched_at, self.sizes = np.full(self.graph.arcs, -1.0), sizes
 
     def strengthen(self) -> bool:
-        if self.largest >= MEMBERS:
+        if len(self.sizes) == 1:
             return False
-        self.largest *= 2
+        self.sizes = self.sizes[1:]
         self.searched_at[:] = -1.0
         return True
 
@@ -46,5 +47,5 @@ class BlockRival(SetRival):
         moved = np.abs(x - self.searched_at[point.arc]).max(axis=1) >= _MOVED
         self.searched_at[point.arc[moved]] = x[moved]
         violation = max(_LOCAL * violation, LEAST_GAIN)
-        blocks = promising_blocks(point, moved, known, self.largest, violation)
+        blocks = promising_blocks(point, moved, known, self.sizes[0], violation)
         return self.add_rows(rows.then(violated_block_rows(point, blocks, violation)))

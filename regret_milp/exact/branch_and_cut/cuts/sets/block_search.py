@@ -1,4 +1,4 @@
-"""A beam search for blocks whose rows are likely to be violated.
+"""Blocks whose rows are likely to be violated: small ones by a beam search, long ones by walks.
 
 One split of x into choices costs the rival no more than the worst split does, so the estimate of a
 block's violation errs on the high side.
@@ -15,9 +15,13 @@ from regret_milp.trees.graph import ROOT
 from ...tolerances import LEAST_GAIN, WHOLE
 from .attachment import Attacher, attach, gather, new_attacher
 from .block import BARRED, MEMBERS, OUTSIDE, WIDTH, block_size, mark
+from .family import first_seen
+from .hypergraph import block_keys
 from .mix import Mix, new_mix, split
 from .point import SLOTS, Point, cover
+from .walks import walked_blocks
 
+LARGEST_GROWN = 8  # longer blocks come from walks
 _BEAM = 3  # blocks of each size kept for each node
 _GROWTH = 4  # children that a block may have, on average
 _SEEN = 1 << 14
@@ -37,22 +41,26 @@ class _Bench(NamedTuple):
 def promising_blocks(
     point: Point, moved: Mask, known: IntTable, largest: int, violation: float
 ) -> IntTable:
-    """Grown around the fractional nodes at which x has `moved`, alone or in `known` blocks.
+    """Around the fractional nodes at which x has `moved`, new or from `known` blocks.
 
     The most violated for their size come first.
     """
-    nodes = len(point.x)
     fractional = (np.abs(point.x - 0.5) < 0.5 - WHOLE).any(axis=1) & moved
-    has_second = point.promising[:, 1] != ROOT
-    node, rank = np.c_[fractional, fractional & has_second].nonzero()
-    blocks = np.zeros((len(node), WIDTH), np.int64)
-    blocks[:, 0], blocks[:, MEMBERS] = node, point.promising[node, rank]
     known = known[fractional[known[:, :MEMBERS]].any(axis=1)]
     sizes = (known[:, :MEMBERS] != ROOT).sum(axis=1)
-    keys = np.random.default_rng(0).integers(1 << 56, size=(2, nodes))
-    seen = np.full(_SEEN, -1)
+    keys = np.random.default_rng(0).integers(1 << 56, size=(2, len(point.x)))
+    has_second = point.promising[:, 1] != ROOT
+    node, rank = np.c_[fractional, fractional & has_second].nonzero()
+    blocks, seen = np.zeros((len(node), WIDTH), np.int64), np.full(_SEEN, -1)
+    blocks[:, 0], blocks[:, MEMBERS] = node, point.promising[node, rank]
     found, merits = [blocks[:0]], [np.zeros(0)]
-    for size in range(2, largest + 1):
+
+    def keep_violated(blocks: IntTable, size: int) -> None:
+        excess = _refine(point, blocks)
+        found.append(blocks[excess > violation])
+        merits.append(excess[excess > violation] / size)
+
+    for size in range(2, min(largest, LARGEST_GROWN) + 1):
         grown = np.zeros((_GROWTH * len(blocks), WIDTH), np.int64)
         excess = np.zeros(len(grown))
         count = _grow(point, blocks, keys, seen, grown, excess)
@@ -60,9 +68,13 @@ def promising_blocks(
         order = np.argsort(-np.append(excess[:count], np.zeros(len(old))), kind="stable")
         blocks = np.concatenate([grown[:count], old])[order]
         blocks = blocks[_spread(blocks, keys)]
-        excess = _refine(point, blocks)
-        found.append(blocks[excess > violation])
-        merits.append(excess[excess > violation] / size)
+        keep_violated(blocks, size)
+    if largest > LARGEST_GROWN:
+        walked = walked_blocks(point, fractional, LARGEST_GROWN + 1)
+        blocks = np.concatenate([known[sizes > LARGEST_GROWN], walked])
+        blocks = blocks[first_seen(block_keys(blocks, keys[0]))]
+        _refine(point, blocks)  # they have room for more tails than one pass adds
+        keep_violated(blocks, LARGEST_GROWN)
     return np.concatenate(found)[np.argsort(-np.concatenate(merits), kind="stable")]
 
 

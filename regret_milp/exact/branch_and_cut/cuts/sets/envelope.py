@@ -1,27 +1,36 @@
-"""The lowest plane above a table of values, at one point: a small LP, solved in place.
+"""The lowest plane above all paths of a diagram, at one point: a small LP, solved in place.
 
 Thousands of these are solved a second, which is far more than one call to HiGHS each would allow.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from regret_milp.arrays import Floats, FloatTable, Ints, IntTable
+from regret_milp.arrays import Floats, FloatTable, IntTable
 from regret_milp.kernels import leaf, subkernel
 
 from ...tolerances import LEAST_GAIN
+from .diagram import Diagram, longest_path
 
-_MOST_PIVOTS = 300
+_PIVOTS_A_ROW = 30
 _LEAST_PIVOT = 1e-7  # a smaller entry may be rounding, and would spoil the inverse
-_SAMPLE = 128  # choices priced before the best of them enters
-_STRIDE = 1_000_003  # a prime, so that a sample is spread over the whole table
 
 
-@leaf
-def _above(choices: IntTable, values: Floats, plane: Floats, size: int, choice: int) -> float:
-    height = values[choice]
-    for member in range(size):
-        height -= plane[choices[choice, member]]
-    return height
+class Aim(NamedTuple):
+    point: Floats  # for each coordinate; the first is not read
+    steepest: float  # no slope needs to fall below minus this
+    tolerance: float
+    useless: float  # a height at the point, at which the search may give up
+
+
+class Plane(NamedTuple):
+    constant: float
+    slopes: Floats
+    least: float  # no plane is lower at the point, as this mix of choices shows:
+    choices: IntTable
+    weights: Floats
+    least_constant: float  # of the parallel plane through those choices
 
 
 @leaf
@@ -32,66 +41,58 @@ def _pivot(inverse: FloatTable, weights: Floats, column: Floats) -> int:
         if column[row] > _LEAST_PIVOT and weights[row] < step * column[row]:
             leaving, step = row, weights[row] / column[row]
     if leaving >= 0:
-        for option in range(len(column)):
-            inverse[leaving, option] /= column[leaving]
+        pivot, own = column[leaving], inverse[leaving]
+        for index in range(len(own)):
+            own[index] /= pivot
         for row in range(len(column)):
-            if row != leaving and column[row] != 0:
-                weights[row] -= column[row] * step
-                for option in range(len(column)):
-                    inverse[row, option] -= column[row] * inverse[leaving, option]
+            other, factor = inverse[row], column[row]
+            if row != leaving and factor != 0:
+                weights[row] -= factor * step
+                for index in range(len(own)):
+                    other[index] -= factor * own[index]
         weights[leaving] = step
     return leaving
 
 
 @subkernel
-def lowest_plane(
-    choices: IntTable, values: Floats, size: int, point: Floats, steepest: float
-) -> tuple[float, Floats, Ints]:
-    """Minimise `constant + slopes·point`, over planes above the values of all choices.
+def lowest_plane(diagram: Diagram, arcs: int, size: int, aim: Aim) -> Plane:
+    """A path is a choice of one coordinate for each of `size` turns. Coordinate 0 has no slope.
 
-    A choice takes one option for each of `size` members. Option 0 has no slope, and choice 0 takes
-    it everywhere. The simplex runs on the dual, which mixes choices to average `point`. That mix's
-    choices are returned too, and `point` gets its weights. The constant is recomputed over all
-    choices at the end, so the plane is valid however the simplex fared.
+    The simplex runs on the dual, which mixes choices to average the point. The constant is
+    recomputed over all paths at the end, so the plane is valid however the simplex fared.
     """
-    options, count = len(point), len(values)
-    inverse, column, basis = np.zeros((options, options)), np.zeros(options), np.full(options, -1)
-    plane, constant = np.full(options, -steepest), values[0]
-    for option in range(options):
-        inverse[option, option] = 1.0
-    plane[0], point[0], basis[0] = 0.0, 1.0, 0
-    cursor, stride = 0, _STRIDE % count
-    for _ in range(_MOST_PIVOTS):
-        gain, entering, slack = LEAST_GAIN / 10, -1, 0
-        for priced in range(count):
-            cursor += stride if cursor + stride < count else stride - count
-            height = _above(choices, values, plane, size, cursor) - constant
-            if height > gain:
-                gain, entering = height, cursor
-            if priced >= _SAMPLE and entering >= 0:
-                break
-        for option in range(1, options):
-            if -steepest - plane[option] > gain:
-                gain, entering, slack = -steepest - plane[option], -1, option
-        if entering < 0 and not slack:
+    rows, choice = len(aim.point), np.full(size, 0)
+    inverse, column, choices = np.zeros((rows, rows)), np.zeros(rows), np.full((rows, size), 0)
+    slopes, weights = np.full(rows, np.inf), aim.point.copy()
+    slopes[0], weights[0], inverse[0, 0] = 0.0, 1.0, 1.0
+    least = constant = longest_path(diagram, arcs, slopes, choice)
+    for row in range(1, rows):
+        inverse[row, row], slopes[row] = 1.0, -aim.steepest
+        least -= aim.steepest * weights[row]
+    for _ in range(_PIVOTS_A_ROW * rows):
+        gain, slack = longest_path(diagram, arcs, slopes, choice) - constant, 0
+        for row in range(1, rows):
+            if -aim.steepest - slopes[row] > gain:
+                gain, slack = -aim.steepest - slopes[row], row
+        if gain <= aim.tolerance or least >= aim.useless:
             break
-        for row in range(options):
-            column[row] = inverse[row, slack]
-        for member in range(size):
-            if not slack and choices[entering, member] > 0:
-                for row in range(options):
-                    column[row] += inverse[row, choices[entering, member]]
-        leaving = _pivot(inverse, point, column)
+        for row in range(rows):
+            total = inverse[row, slack]
+            if not slack:
+                for coordinate in choice:
+                    total += inverse[row, np.uint64(coordinate)] * (coordinate > 0)
+            column[row] = total
+        leaving = _pivot(inverse, weights, column)
         if leaving < 0:
             break
-        for option in range(1, options):
-            plane[option] += gain * inverse[leaving, option]
-        constant, basis[leaving] = constant + gain * inverse[leaving, 0], entering
+        for row in range(1, rows):
+            slopes[row] += gain * inverse[leaving, row]
+        constant, least = constant + gain * inverse[leaving, 0], least + gain * weights[leaving]
+        for turn in range(size):
+            choices[leaving, turn] = 0 if slack else choice[turn]
 
-    for option in range(options):
-        if abs(plane[option]) <= LEAST_GAIN:
-            plane[option] = 0.0
-    constant = -np.inf
-    for choice in range(count):
-        constant = max(constant, _above(choices, values, plane, size, choice))
-    return constant, plane, basis
+    for row in range(rows):
+        if abs(slopes[row]) <= LEAST_GAIN:
+            slopes[row] = 0.0
+    above_all = longest_path(diagram, arcs, slopes, choice)
+    return Plane(above_all, slopes, least, choices, weights, constant)

@@ -33,6 +33,12 @@ def hypergraph(blocks: IntTable, weight: Floats, nodes: int) -> Hypergraph:
     return Hypergraph(blocks, grains * _GRAIN, *grouped(*_roles(blocks), 2 * nodes))
 
 
+def block_keys(blocks: IntTable, node_keys: Ints) -> Ints:
+    """They tell blocks apart, whatever the order of their slots."""
+    keys = node_keys[blocks]
+    return keys.sum(axis=1) + keys[:, MEMBERS:].sum(axis=1)
+
+
 def arcs_as_blocks(graph: CostGraph) -> IntTable:
     blocks = np.zeros((graph.arcs, WIDTH), np.int64)
     blocks[:, 0], blocks[:, MEMBERS] = graph.head, graph.tail

@@ -9,7 +9,7 @@ from regret_milp.kernels import kernel, leaf
 from regret_milp.trees.graph import ROOT, CostGraph
 
 from ...tolerances import WHOLE, ZERO
-from .block import MEMBERS, WIDTH
+from .block import MEMBERS, WIDTH, block_size
 from .ragged import Ragged, grouped
 
 SLOTS = 10
@@ -46,11 +46,13 @@ def cover(duals: Duals, block: Ints) -> float:
     """The left side of a block's row."""
     (start, item), total = duals.holding, 0.0
     call = duals.seen_by[-1] = duals.seen_by[-1] + 1
-    for slot in range(WIDTH - 1, -1, -1):  # the tails first
+    for slot in range(MEMBERS, WIDTH):
+        for index in range(start[block[slot]], start[block[slot] + 1]):
+            duals.seen_by[np.uint64(item[index])] = call
+    for slot in range(block_size(block)):
         for index in range(start[block[slot]], start[block[slot] + 1]):
             number = np.uint64(item[index])
-            if slot < MEMBERS and duals.seen_by[number] != call:
-                total += duals.y[number]
+            total += duals.y[number] * (duals.seen_by[number] != call)
             duals.seen_by[number] = call
     return total
 

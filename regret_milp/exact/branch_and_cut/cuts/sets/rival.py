@@ -73,8 +73,10 @@ class SetRival(Rival):
         nodes, weights = self.graph.nodes, self.program.cut_weights.clip(0, 1)
         # The simplex method's duals swing from corner to corner; their mean shows what is lacking.
         self.centre = (self.centre + weights) / 2
+        run = self.program.run
+        threads = run.threads if run.nodes == run.root_nodes else 1  # a search has them all busy
         for steps in _STEPS if insist else _STEPS[:1]:
-            loss, _, sets = self.auditor.audit(self.blocks, weights, 0.0, steps)
+            loss, _, sets = self.auditor.audit(self.blocks, weights, 0.0, steps, threads)
             if loss <= allowance:
                 break
             sets = sets.then(self._grown(self.centre)).then(self._grown(weights))

@@ -12,21 +12,23 @@ from regret_milp.linear import Entries, joined
 from regret_milp.trees.graph import ROOT, CostGraph
 from regret_milp.trees.worst_case import cheapest_tree, cheapest_tree_at_any_cost, worst_case
 
+from ...lp.min_cuts import narrow_subtours
 from ...tolerances import ZERO
 from .block import MEMBERS
 from .family import Family, first_seen, paid_sets, single_nodes
 from .growth import grown_sets
-from .hypergraph import arcs_as_blocks, covering, hypergraph
+from .hypergraph import arcs_as_blocks, block_keys, covering, hypergraph
 from .node_rows import NO_ROWS, Rows, node_rows
-from .ragged import Ragged, grouped
+from .ragged import Ragged, grouped, of_sizes
 from .sweeps import SetColumns, Springs, TreeColumns, sweep
 
 _FIRST_ARCS, _FIRST_ROWS = 5, 3  # for each node
 _FAINT = 1e-4  # a row of less weight is left out of the search for sets
 _IN_USE = 1e-3  # a row of less weight counts as idle
-_ROW_PATIENCE, _SET_PATIENCE = 3, 3  # purges that an idle one survives
+_PATIENCE = 3  # purges that an idle row or subtour survives
 _STIFFNESS = 0.7  # of a row, in units of its nodes' costs
 _LIGHT_SUBTOUR = 0.95
+_SCATTER = 4.0  # a rounded tree may take an arc over one with so many times its x
 _KEPT = np.iinfo(np.int64).min  # in place of an age
 
 
@@ -50,9 +52,9 @@ class _Valued:
         table[sets.owner, sets.item] = True
         return table
 
-    def purge(self, least: float) -> None:
+    def purge(self, least: float, patience: int) -> None:
         self.age = _older(self.age, self.value > least)
-        keep = self.age <= _SET_PATIENCE
+        keep = self.age <= patience
         self.family.keep_only(keep)
         self.value, self.age = self.value[keep], self.age[keep]
 
@@ -88,8 +90,9 @@ class SoftProgram:
         self.subtours.add(*paid_sets(graph, self.tree_costs()))
 
     def rounded(self) -> Ints:
-        """The tree that follows x most closely."""
-        cost = np.where(self.is_open, ZERO * self.graph.upper - self.x, np.inf)
+        """A tree that follows x, and where that is in doubt, another one each time."""
+        pull = self.x * self.random.uniform(1, _SCATTER, len(self.x))
+        cost = np.where(self.is_open, ZERO * self.graph.upper - pull, np.inf)
         return cheapest_tree_at_any_cost(self.graph, cost)
 
     @property
@@ -111,7 +114,7 @@ class SoftProgram:
 
     def purge_rows(self) -> None:
         self.age = _older(self.age, self.weight > _IN_USE)
-        self._keep_rows(self.age <= _ROW_PATIENCE)
+        self._keep_rows(self.age <= _PATIENCE)
 
     def _keep_rows(self, keep: Mask) -> None:
         self.rows, self.age = self.rows.where(keep), self.age[keep]
@@ -144,17 +147,23 @@ class SoftProgram:
         self.weight, self.subtours.value = weight[:count], weight[count:]
         self.x[own.origin], self.duals = x, pressure[:count].clip(0)
 
-    def grow_sets(self, light: float) -> None:
+    def grow_sets(self, light: float, patience: int) -> None:
         """Replace idle sets and subtours by those that a quick search finds violated."""
         graph, keys, used = self.graph, self.sets.family.node_keys, self.x > _FAINT
-        self.sets.purge(0.0)
-        self.subtours.purge(_IN_USE * self.unit)
+        self.sets.purge(0.0, patience)
+        self.subtours.purge(_IN_USE * self.unit, _PATIENCE)
         arcs = hypergraph(arcs_as_blocks(graph.subgraph(used)), self.x[used], graph.nodes)
         heavy = self.duals > _FAINT
         rows = hypergraph(self.rows.blocks[heavy], self.duals[heavy], graph.nodes)
         seeds = 1 + self.random.permutation(graph.nodes - 1)
         self.sets.add(grown_sets(rows, seeds, keys, light))
         self.subtours.add(grown_sets(arcs, seeds, keys, _LIGHT_SUBTOUR))
+
+    def cut_subtours(self) -> None:
+        """The large ones, which growth misses."""
+        own = self.graph.subgraph(self.in_play)
+        sets = narrow_subtours(own, self.x[own.origin], _LIGHT_SUBTOUR, self.random)
+        self.subtours.add(of_sizes(sets.sum(axis=1), sets.nonzero()[1].copy()))
 
     def restrict_rival(self, level: Ints) -> None:
         """Drop the rows that run against these levels. The root must reach all nodes without."""
@@ -186,7 +195,7 @@ class SoftProgram:
 
     def _keys(self, rows: Rows) -> Ints:
         """Only for telling repeats, so rows that differ in the sixth digit count as one."""
-        keys = self.sets.family.node_keys[rows.blocks]
+        keys = block_keys(rows.blocks, self.sets.family.node_keys)
         line, arc, value = rows.slopes
         figure = rows.constant + np.bincount(line, value * np.sin(arc), len(keys))
-        return keys.sum(axis=1) + keys[:, MEMBERS:].sum(axis=1) + (figure * 1e6).astype(np.int64)
+        return keys + (figure * 1e6).astype(np.int64)

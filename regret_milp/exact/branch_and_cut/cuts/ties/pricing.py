@@ -9,7 +9,7 @@ from regret_milp.trees.graph import ROOT
 from ...tolerances import ZERO
 from ..sets.block import MEMBERS, TAILS, WIDTH
 from ..sets.hypergraph import Hypergraph, hypergraph
-from ..sets.least_cover import DECIDED, Cut, charge, decide, least_cover
+from ..sets.least_cover import Cut, decide, least_cover, new_cut
 from .events import blocks_of
 from .plateau import Links
 
@@ -31,9 +31,7 @@ class Pricing:
 
     def light_sets(self, steps: int) -> MaskTable:
         """It searches again only from the seeds that still fall short."""
-        nodes, tails = len(self.shortfall), np.count_nonzero(self.rows.blocks[:, MEMBERS:], axis=1)
-        entry = np.append(-DECIDED, np.zeros(self.size - 1))
-        cut = Cut(np.zeros_like(tails), tails, entry, *np.zeros((2, self.size), np.int64))
+        nodes, cut = len(self.shortfall), new_cut(self.rows)
         sets = np.zeros((nodes, self.size), np.bool_)
         _search_from_seeds(self.rows, cut, steps, sets, self.shortfall)
         return sets[sets.any(axis=1), :nodes]
@@ -74,9 +72,6 @@ def _search_from_seeds(
     rows: Hypergraph, cut: Cut, steps: int, sets: MaskTable, shortfall: Floats
 ) -> None:
     queue, found = np.full(len(cut.entry), 0), np.full(len(cut.entry), False)
-    for row in range(len(rows.weight)):
-        if not cut.tails_left[row]:
-            charge(rows, cut.entry, row, 1)
     for _ in range(len(sets) - 1):
         seed = ROOT
         for node in range(len(sets)):

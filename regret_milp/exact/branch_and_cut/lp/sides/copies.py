@@ -92,7 +92,7 @@ class Copies(Side):
             arcs = np.setdiff1d(copies // self.levels, ledger.row_tag[ledger.rows(share)])
             on_arcs = ones_at(np.arange(len(arcs)), arcs).times(-1)
             rows = LinearRows(np.full(len(arcs), -np.inf), np.zeros(len(arcs)), on_arcs)
-            ledger.add_rows(share, self.on_open_arcs(rows), tags=arcs)
+            ledger.add_rows(share, rows, tags=arcs)
             share_of, cut_rows = np.zeros(self.graph.arcs, np.int64), self._cut_rows()
             share_of[ledger.row_tag[ledger.rows(share)]] = ledger.rows(share)
             cut, line, value = _entries(self.coefficients(self.cuts, copies))

@@ -15,13 +15,14 @@ from regret_milp.trees.worst_case import cheapest_tree_at_any_cost
 
 from ...tolerances import ZERO
 from ..ledger import DEPTH, Kind, Ledger
+from ..min_cuts import ENOUGH, Wanted, starved_sets
 from ..open_arcs import Orientation
 from .copies import Copies
 from .dual_ascent import ascend
-from .min_cuts import starved_sets
 
 _MOST_COPIES = 2e7  # of arcs, for the dual ascent
 _NEARLY_PAID = 0.2  # of the mean that a node pays: such copies start in the LP
+_NESTED = 2
 _MOST_CUTS = 200  # in a round
 
 
@@ -37,7 +38,10 @@ class LayeredCuts(Copies):
         if not self.started:
             return self._start(x, support)
         copies, y = self.solution()
-        sets = starved_sets(*self._ends(copies), y, self.graph.nodes, self.levels)
+        wanted = Wanted(
+            np.arange(1, self.graph.nodes), self.levels, ENOUGH, _NESTED, both_sides=False
+        )
+        sets = starved_sets(*self._ends(copies), y, self.graph.nodes * self.levels, wanted)
         sets = self.new(sets[np.argsort(sets.sum(axis=1), kind="stable")])[:_MOST_CUTS]
         return self.add_cuts(sets, np.ones(len(sets)))
 

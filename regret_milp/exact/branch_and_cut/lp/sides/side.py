@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from regret_milp.arrays import Floats, Ints
-from regret_milp.linear import LinearRows
 
 from ..ledger import Ledger
 from ..open_arcs import OpenArcs, Orientation
@@ -30,6 +29,3 @@ class Side(ABC):
     def add_columns(self) -> int:
         """Those that the LP's arcs and the last prices call for."""
         return 0
-
-    def on_open_arcs(self, rows: LinearRows) -> LinearRows:
-        return rows.where(self.ledger.is_open[rows.entries.across])

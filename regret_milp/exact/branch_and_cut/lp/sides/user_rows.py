@@ -107,7 +107,7 @@ class UserRows(Side):
             )
             own = rows.entries._replace(across=place[rows.entries.across])
             arcs = self.ways.on_arcs(rows.entries.where(rows.entries.across < edges))
-            on_arcs = self.on_open_arcs(rows._replace(entries=arcs))
+            on_arcs = rows._replace(entries=arcs)
             ledger.add_rows(Kind.USER, on_arcs, own.where(own.across >= 0), keep, tags=numbers)
         return len(numbers)
 
