@@ -68,7 +68,8 @@ def new_cut(rows: Hypergraph) -> Cut:
     """With only the root out."""
     nodes, tails = len(rows.start) // 2, np.count_nonzero(rows.blocks[:, MEMBERS:], axis=1)
     members = rows.blocks[tails == 0, :MEMBERS]
-    entry = np.bincount(members.ravel(), rows.weight[tails == 0].repeat(MEMBERS), nodes) * 1.0
+    weights = rows.weight[tails == 0].repeat(MEMBERS)
+    entry = np.bincount(members.ravel(), weights, nodes).astype(float)
     entry[ROOT], (trail, branches) = -DECIDED, np.zeros((2, nodes), np.int64)
     return Cut(0 * tails, tails, entry, trail, branches, np.ones(nodes, np.bool_), np.zeros(nodes))
 
