@@ -43,6 +43,15 @@ def test_the_bounds_and_the_support_are_those_of_enumeration(options):
     assert trust.support == pytest.approx(support if directed else support + support.T, abs=0.011)
 
 
+def test_reading_the_edges_by_turns_changes_no_scenario(monkeypatch):
+    data = np.random.default_rng(0).normal(size=(500, 40))
+    fit = rm.fit(data, iid=True, method="midpoint")
+    monkeypatch.setattr("regret_milp.analysis.loss.FIRST_EDGES_A_NODE", 1)
+    by_turns = rm.fit(data, iid=True, method="midpoint")
+    assert by_turns.loss_bound == pytest.approx(fit.loss_bound)
+    assert (by_turns.support == fit.support).all()
+
+
 def test_the_bound_holds_and_is_far_below_the_regret():
     held, shares, every = 0, [], list(trees(directed=True))
     for seed in range(60):
