@@ -24,8 +24,10 @@ _MOST_UNDIVIDED, _FIRST_REGION = 900, 350  # nodes
 _MOST_NODES_ROUNDED = 2000  # on more, a local search takes longer than a round
 _ROUNDS_A_TREE = 2
 _SETTLED_ROUND = 8  # after which a first good bound is due
+_ROUGH_STEPS = 4  # the most that it gets on a whole graph
 _PATIENCE, _LAST_PATIENCE = 3, 16  # rounds, before regions grow, and before the simplex takes over
-_ROUNDS_A_SETTLING = 4  # about what one costs
+_ROUNDS_A_SETTLING = 4  # about what one costs in regions
+_RESERVE = 0.45  # of the time, for the first one on a whole graph, which may take that long
 # Shares of the gap:
 _ALLOWANCE, _ROUGH_ALLOWANCE = 0.03, 0.4  # what light sets may cost a last bound, and a first
 _WORTHWHILE = 0.05  # what the last third of the rounds must have gained
@@ -67,20 +69,20 @@ class SoftRoot:
     def _rounds(self) -> bool:
         """Until they stall. Returns False as soon as the regions prove too hard to audit."""
         ascent, run, estimates, lasted = self.ascent, self.ascent.run, [], 0.0
+        reserved = _RESERVE * run.seconds_left if ascent.is_whole else 0.0
         while True:
             began = run.seconds
             ascent.converge()
             estimates.append(ascent.estimate)
-            back = max(
-                len(estimates) // 3, _PATIENCE if len(ascent.regions) > 1 else _LAST_PATIENCE
-            )
+            back = max(len(estimates) // 3, _LAST_PATIENCE if ascent.is_whole else _PATIENCE)
             gain = max(estimates[-2:]) - max(estimates[:-back][-2:], default=-math.inf)
             stalled = self.rounds > _SMALL_ROUNDS and gain <= _WORTHWHILE * ascent.gap
-            needed, converged = max(_ROUNDS_A_SETTLING * lasted, self.settling_took), run.seconds
+            needed = max(_ROUNDS_A_SETTLING * lasted, self.settling_took, reserved)
+            converged = run.seconds
             if stalled or run.seconds_left < needed:
                 if self._settles_for_good() and stalled:
                     return True
-                estimates.clear()
+                estimates, reserved = [], 0.0
             elif self.rounds == _SETTLED_ROUND and not self._settle(_ROUGH_ALLOWANCE):
                 self.rounds += 1
                 return False
@@ -104,8 +106,10 @@ class SoftRoot:
             self.bounder.prove(bound)
             if share == _ALLOWANCE:
                 self._try_tree()
-            if share == _ROUGH_ALLOWANCE and step == 1 and audit.unsure > _TOO_HARD * gap:
+            elif step == 1 and audit.unsure > _TOO_HARD * gap:
                 return False
+            elif step >= _ROUGH_STEPS and self.ascent.is_whole:
+                break
         return True
 
     def _try_tree(self) -> None:

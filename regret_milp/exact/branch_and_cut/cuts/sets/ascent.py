@@ -48,13 +48,13 @@ class Ascent:
         return max(self.incumbent.regret - self.estimate, 0.0)
 
     @property
-    def _is_whole(self) -> bool:
+    def is_whole(self) -> bool:
         """Then an audit costs far more than the sweeps, and the sets that it found are precious."""
         return len(self.regions) == 1
 
     @property
     def _set_patience(self) -> int:
-        return _LONG_PATIENCE if self._is_whole else _PATIENCE
+        return _LONG_PATIENCE if self.is_whole else _PATIENCE
 
     def divide(self, level: Ints) -> None:
         """From now on, the rival takes no arc from a higher level to a lower."""
@@ -74,7 +74,7 @@ class Ascent:
             self.run.check()
             self.program.descend(_SWEEPS, _DRIFT)
             self.program.grow_sets(_LIGHT, self._set_patience)
-            if self._is_whole and not pricing:
+            if self.is_whole and not pricing:
                 self.program.cut_subtours()
         self.program.descend(_SWEEPS, _DRIFT)
         self.estimate = self.program.bound()
@@ -86,7 +86,7 @@ class Ascent:
         """
         program, steps = self.program, _FIRST_STEPS
         for step in range(_MOST_SETTLING):
-            sweeps, drifts = (_SETTLING_SWEEPS, _DRIFTING) if self._is_whole else (_SWEEPS, 0)
+            sweeps, drifts = (_SETTLING_SWEEPS, _DRIFTING) if self.is_whole else (_SWEEPS, 0)
             program.descend(sweeps, _DRIFT if 0 < step <= drifts else 0.0)
             self.estimate = program.bound()
             allowance = share * self.gap

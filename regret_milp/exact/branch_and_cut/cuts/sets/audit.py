@@ -146,7 +146,7 @@ def _take_seeds(task: _Task, cut: Cut, price: Floats, found: _Found) -> tuple[fl
             break
         rate, ended = min(price[seed], task.longest_path), True
         if seed % task.lanes != task.lane:
-            bound = 1.0
+            bound = 1.0  # another lane answers for it
         for concession in _CONCESSIONS:
             target = 1 - max(task.share / (rate + ZERO), concession, _ROUNDING)
             if target <= bound:

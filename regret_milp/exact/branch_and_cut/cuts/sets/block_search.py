@@ -169,12 +169,15 @@ def _joins_both_ways(point: Point, block: Ints, place: Ints, node: int) -> bool:
     return parent and linked
 
 
-@leaf
-def _key(block: Ints, keys: IntTable, slots: int) -> int:
-    key = 0
-    for slot in range(slots):
-        key += keys[int(slot >= MEMBERS), block[slot]]
-    return key
+@inlined
+def _keys(block: Ints, keys: IntTable) -> tuple[int, int]:
+    """Of its members, and of the whole block."""
+    of_members = of_tails = 0
+    for slot in range(block_size(block)):
+        of_members += keys[0, block[slot]]
+    for slot in range(MEMBERS, WIDTH):
+        of_tails += keys[1, block[slot]]
+    return of_members, of_members + of_tails
 
 
 @kernel
@@ -196,7 +199,7 @@ def _grow(
             for slot in range(WIDTH):
                 child[slot] = ROOT if block[slot] == node else block[slot]
             child[size] = node
-            key = _key(child, keys, WIDTH)
+            key = _keys(child, keys)[1]
             if seen[key % _SEEN] == key:
                 continue
             seen[key % _SEEN], place[node] = key, size
@@ -219,7 +222,8 @@ def _spread(blocks: IntTable, keys: IntTable) -> Mask:
         block, size, least = blocks[row], block_size(blocks[row]), _BEAM
         for member in range(size):
             least = min(least, uses[block[member]])
-        slot, key = _key(block, keys, MEMBERS) % _SEEN, _key(block, keys, WIDTH)
+        of_members, key = _keys(block, keys)
+        slot = of_members % _SEEN
         if least < _BEAM and copies[slot] < 2 and last[slot] != key:
             keep[row], last[slot] = True, key
             copies[slot] += 1

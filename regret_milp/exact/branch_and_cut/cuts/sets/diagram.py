@@ -47,14 +47,11 @@ class Turns(NamedTuple):
 def new_diagram() -> tuple[Diagram, Turns]:
     nodes = MEMBERS * _MOST_NODES + 1
     arcs, both = nodes * (SLOTS + 1), 2 * _MOST_NODES + 2
-    tail, head, option = (
-        np.empty(arcs, np.int64),
-        np.empty(arcs, np.int64),
-        np.empty(arcs, np.int64),
-    )
+    tail, head = np.empty(arcs, np.int64), np.empty(arcs, np.int64)
+    coordinate, length = np.empty(arcs, np.int64), np.empty(arcs)
     least, most = np.zeros((MEMBERS + 1, MOST_STATES)), np.zeros((MEMBERS + 1, MOST_STATES))
     return (
-        Diagram(tail, head, option, np.empty(arcs), np.zeros(nodes), np.full(nodes, 0)),
+        Diagram(tail, head, coordinate, length, np.zeros(nodes), np.full(nodes, 0)),
         Turns(np.full(both, 0), np.full(both, False), np.zeros((both, MOST_STATES)), least, most),
     )
 
@@ -69,36 +66,27 @@ def build(options: Options, size: int, turns: Turns, into: Diagram) -> int:
     turns.state[0], turns.in_use[0], turns.paid[0, 0] = 0, True, turns.least[0, 0]
     first, nodes, arcs = 0, 1, 0
     for turn in range(size):
-        before, after = turn % 2 * (_MOST_NODES + 1), (turn + 1) % 2 * (_MOST_NODES + 1)
-        count = 0
-        for in_use in (True, False):
-            for node in range(before, before + nodes):
+        before, after, count = _half(turn), _half(turn + 1), 0
+        for in_use in (True, False):  # so that the choices which x makes get nodes of their own
+            for node in range(nodes):
                 for option in range(options.first[turn], options.first[turn + 1]):
-                    state = options.following[option, turns.state[node]]
-                    if state == CYCLE or in_use != (
-                        turns.in_use[node] and options.x[option] > WHOLE
-                    ):
+                    old, new = before + node, after + count
+                    turns.state[new] = options.following[option, turns.state[old]]
+                    turns.in_use[new] = turns.in_use[old] and options.x[option] > WHOLE
+                    if turns.state[new] == CYCLE or turns.in_use[new] != in_use:
                         continue
-                    new = after + count
-                    turns.state[new], turns.in_use[new] = state, in_use
-                    length = _answer(options, turns, turn, option, node, new)
-                    like, rise, loss = _nearest(
-                        turns, turn + 1, options.states[turn + 1], after, new
-                    )
-                    if loss <= (ZERO if in_use and count < _WIDE // 2 else blur) or (
-                        count >= _WIDE and loss < np.inf
-                    ):
-                        new, length = like, length + rise
-                    else:
-                        count += 1
-                    into.tail[arcs], into.head[arcs] = (
-                        first + node - before,
-                        first + nodes + new - after,
-                    )
+                    length = _answer(options, turns, turn, option, old, new)
+                    head, rise = _merged(options, turns, turn + 1, count, blur)
+                    into.tail[arcs], into.head[arcs] = first + node, first + nodes + head
                     into.coordinate[arcs] = (option - turn) * (option > options.first[turn])
-                    into.length[arcs], arcs = length, arcs + 1
+                    into.length[arcs], arcs, count = length + rise, arcs + 1, max(count, head + 1)
         first, nodes = first + nodes, count
     return arcs
+
+
+@inlined
+def _half(turn: int) -> int:
+    return turn % 2 * (_MOST_NODES + 1)
 
 
 @leaf
@@ -140,22 +128,23 @@ def _answer(options: Options, turns: Turns, turn: int, raised: int, node: int, n
 
 
 @inlined
-def _nearest(
-    turns: Turns, turn: int, states: int, first: int, new: int
-) -> tuple[int, float, float]:
-    """An earlier node; what its payments need to be no less than `new`'s; and how far they are
-    then above, at most."""
-    best, rise, loss = new, 0.0, np.inf
-    for node in range(first, new):
+def _merged(
+    options: Options, turns: Turns, turn: int, count: int, blur: float
+) -> tuple[int, float]:
+    """Which of a turn's nodes stands for the new one, which follows `count` others; and what that
+    node's payments need to be nowhere less."""
+    new, best, rise, loss = _half(turn) + count, count, 0.0, np.inf
+    for number in range(count):
+        node, low, high = _half(turn) + number, 0.0, 0.0
         if turns.state[node] == turns.state[new]:
-            low = high = 0.0
-            for state in range(states):
+            for state in range(options.states[turn]):
                 if turns.least[turn, state] < np.inf:
                     difference = turns.paid[new, state] - turns.paid[node, state]
                     low, high = min(low, difference), max(high, difference)
             if high - low < loss:
-                best, rise, loss = node, high, high - low
-    return best, rise, loss
+                best, rise, loss = number, high, high - low
+    allowed = ZERO if turns.in_use[new] and count < _WIDE // 2 else blur
+    return (best, rise) if loss <= allowed or count >= _WIDE else (count, 0.0)
 
 
 @leaf
