@@ -59,15 +59,19 @@ class SoftRoot:
         # A region must not rest on a free root's arcs, of which a tree has only one.
         ways = graph.subgraph((graph.tail != ROOT) | (not graph.free_root) | graph.mask(self.tree))
         links = dependencies(ways, ascent.program.rows.blocks, ascent.program.weight)
-        size, too_hard = graph.nodes if graph.nodes <= _MOST_UNDIVIDED else _FIRST_REGION, math.inf
-        while size < min(too_hard, 2 * graph.nodes) and not self.bounder.incumbent.closed:
-            size = graph.nodes if graph.nodes < min(2 * size, too_hard) else size
+        size = graph.nodes if graph.nodes <= _MOST_UNDIVIDED else _FIRST_REGION
+        while not self.bounder.incumbent.closed:
             ascent.divide(region_levels(ways, links, size) if size < graph.nodes else undivided)
-            size, too_hard = (2 * size, too_hard) if self._rounds() else (size * 5 // 8, size)
+            if not self._rounds():
+                size = size * 5 // 8
+            elif size < graph.nodes:  # two or three regions would lose as much as many
+                size = 2 * size if 4 * size <= graph.nodes else graph.nodes
+            else:
+                break
         return ascent.program, (LARGEST_GROWN, MEMBERS)
 
     def _rounds(self) -> bool:
-        """Until they stall. Returns False as soon as the regions prove too hard to audit."""
+        """Until they stall. Returns False as soon as the regions are too hard for a first bound."""
         ascent, run, estimates, lasted = self.ascent, self.ascent.run, [], 0.0
         reserved = _RESERVE * run.seconds_left if ascent.is_whole else 0.0
         while True:
