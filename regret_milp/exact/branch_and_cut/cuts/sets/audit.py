@@ -26,7 +26,6 @@ from .polishing import polished
 from .ragged import NO_LISTS, Ragged
 
 _CONCESSIONS = (0.0, 0.03, 0.2)  # shortfalls to settle for, while a long search does not end
-C = 0.0
 _ROUNDING = ZERO / 10  # a shortfall that counts as none
 _LONG_SEARCH = 500  # steps
 _WORK_AT_A_TIME = 30_000_000  # steps times nodes
